@@ -1,0 +1,1 @@
+"""The AHMM Studio window."""

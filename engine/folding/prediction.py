@@ -1,0 +1,90 @@
+"""What goes into a fold besides the record, and what comes out."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.decoder.parameters import Parameters
+from engine.rna import Constraints, Record, Structure
+
+Decoder = Literal["mea", "viterbi", "left-to-right"]
+Probe = Literal["shape", "dms"]
+
+
+@dataclass(frozen=True)
+class FoldOptions:
+    """`parameters` replaces the inferred 25. `probe` says what the record's reactivities measured."""
+
+    decoder: Decoder = "mea"
+    pseudoknots: bool = True
+    max_span: int | None = None
+    constraints: Constraints = field(default_factory=Constraints)
+    parameters: Parameters | None = None
+    probe: Probe = "shape"
+
+
+@dataclass(frozen=True, eq=False)
+class PairProbabilities:
+    """Every pair with a probability of 0.001 or more: three arrays of shape (pairs,), 0-based, five < three."""
+
+    length: int
+    five: Ints
+    three: Ints
+    probability: Floats
+
+    def of_pairs(self, structure: Structure) -> Floats:
+        """Shape (pairs,): the probability of each of `structure.pairs`."""
+        return self.of_bases(structure)[[i for i, _ in structure.pairs]]
+
+    def of_bases(self, structure: Structure) -> Floats:
+        """Shape (n,): the probability that each base is as in `structure`, with that partner or with none."""
+        partners = structure.partners()
+        result = np.where(partners < 0, 1 - self.paired(), 0.0)
+        present = partners[self.five] == self.three
+        result[self.five[present]] = result[self.three[present]] = self.probability[present]
+        return result
+
+    def paired(self) -> Floats:
+        """Shape (n,): the probability that each base has any partner."""
+        bases = np.concatenate([self.five, self.three])
+        return np.minimum(np.bincount(bases, np.tile(self.probability, 2), self.length), 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """`states` is the L/P/Q/R path, `confidence` the expected F1, and `model` the model's name.
+
+    `familiarity`, from 0 to 1, says how much the sequence resembles the training data; it is None for a
+    model that cannot tell. `notes` are things the user must be told, such as an automatic span limit.
+    """
+
+    structure: Structure
+    parameters: Parameters
+    probabilities: PairProbabilities
+    states: str
+    confidence: float
+    familiarity: float | None
+    model: str
+    notes: tuple[str, ...] = ()
+
+    @property
+    def unfamiliar(self) -> bool:
+        """Whether to warn that the sequence is unlike the training data."""
+        return self.familiarity is not None and self.familiarity < 0.5
+
+
+class Outcome(NamedTuple):
+    """One record of a batch: its prediction, or else the reason why it has none."""
+
+    record: Record
+    prediction: Prediction | None
+    error: str = ""
+
+
+class Alternative(NamedTuple):
+    """A nested structure, and its probability among all nested structures."""
+
+    structure: Structure
+    probability: float

@@ -1,0 +1,8 @@
+"""Records, structures, constraints and accuracy metrics."""
+
+from engine.rna.constraints import Constraints
+from engine.rna.metrics import Accuracy, compare
+from engine.rna.record import Record
+from engine.rna.structure import Structure
+
+__all__ = ["Accuracy", "Constraints", "Record", "Structure", "compare"]

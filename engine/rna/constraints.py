@@ -1,0 +1,69 @@
+"""What the user knows about a structure before folding."""
+
+from dataclasses import dataclass
+
+from engine.errors import AhmmError
+from engine.rna.alphabet import CAN_PAIR, MIN_HAIRPIN, encode
+from engine.rna.nesting import Pair
+from engine.rna.structure import Structure
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """Pairs that must form, pairs that must not, and bases that must stay unpaired; all 0-based."""
+
+    forced: frozenset[Pair] = frozenset()
+    forbidden: frozenset[Pair] = frozenset()
+    unpaired: frozenset[int] = frozenset()
+
+    def __post_init__(self) -> None:
+        for name in ("forced", "forbidden"):
+            object.__setattr__(self, name, frozenset((min(pair), max(pair)) for pair in getattr(self, name)))
+        object.__setattr__(self, "unpaired", frozenset(self.unpaired))
+
+    def __bool__(self) -> bool:
+        return bool(self.forced or self.forbidden or self.unpaired)
+
+    def __or__(self, other: "Constraints") -> "Constraints":
+        return Constraints(
+            self.forced | other.forced, self.forbidden | other.forbidden, self.unpaired | other.unpaired
+        )
+
+    @classmethod
+    def from_dot_bracket(cls, text: str) -> "Constraints":
+        """Brackets force pairs, `x` forces a base unpaired, and `.` leaves it free."""
+        forced = Structure.from_dot_bracket(text.replace("x", ".").replace("X", ".")).pairs
+        unpaired = (position for position, symbol in enumerate(text) if symbol in "xX")
+        return cls(forced=frozenset(forced), unpaired=frozenset(unpaired))
+
+    def check(self, sequence: str, *, pseudoknots: bool = True, max_span: int | None = None) -> None:
+        """Refuse, by position, constraints that cannot all hold on `sequence`."""
+        length = len(sequence)
+        for position in sorted(self.unpaired.union(*self.forced, *self.forbidden)):
+            if not 0 <= position < length:
+                raise AhmmError(f"a constraint names position {position + 1}, outside the {length} bases")
+        try:
+            forced = Structure(length, self.forced)
+        except AhmmError as error:
+            raise AhmmError(f"the forced pairs cannot all hold: {error}") from None
+        codes = encode(sequence)
+        for i, j in forced.pairs:
+            if not CAN_PAIR[codes[i], codes[j]]:
+                cause = f"{sequence[i]} and {sequence[j]} do not pair (only AU, GC and GU do)"
+            elif j - i <= MIN_HAIRPIN:
+                cause = f"a hairpin loop needs at least {MIN_HAIRPIN} bases"
+            elif (i, j) in self.forbidden:
+                cause = "it is also forbidden"
+            elif i in self.unpaired or j in self.unpaired:
+                cause = f"base {(i if i in self.unpaired else j) + 1} is also forced unpaired"
+            elif max_span is not None and j - i > max_span:
+                cause = f"it is wider than the span limit of {max_span}"
+            else:
+                continue
+            raise AhmmError(f"cannot force pair {i + 1}–{j + 1}: {cause}")
+        if forced.has_pseudoknot and not pseudoknots:
+            i, j = forced.layers[1][0]
+            k, m = next((k, m) for k, m in forced.pairs if i < k < j < m or k < i < m < j)
+            raise AhmmError(
+                f"cannot force pair {i + 1}–{j + 1}: it crosses {k + 1}–{m + 1} and pseudoknots are off"
+            )

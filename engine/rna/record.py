@@ -1,0 +1,41 @@
+"""One named sequence with whatever its file said about it."""
+
+from dataclasses import dataclass
+
+from engine.errors import AhmmError
+from engine.rna.structure import Structure
+
+
+@dataclass(frozen=True)
+class Record:
+    """`sequence` is upper case with U for T; `display_sequence`, if set, keeps the file's lower case.
+
+    `reactivities` has one value a base, None where there is no data.
+    """
+
+    name: str
+    sequence: str
+    structures: tuple[Structure, ...] = ()
+    description: str = ""
+    family: str = ""
+    source: str = ""
+    display_sequence: str = ""
+    reactivities: tuple[float | None, ...] | None = None
+
+    def __post_init__(self) -> None:
+        length = len(self.sequence)
+        for structure in self.structures:
+            if structure.length != length:
+                raise AhmmError(
+                    f"{self.name}: the structure has {structure.length} positions "
+                    f"but the sequence has {length}"
+                )
+        if self.reactivities is not None and len(self.reactivities) != length:
+            raise AhmmError(
+                f"{self.name}: there are {len(self.reactivities)} reactivities but {length} bases"
+            )
+
+    @property
+    def reference(self) -> Structure | None:
+        """The first structure, which evaluation and training take as the truth."""
+        return self.structures[0] if self.structures else None

@@ -1,0 +1,74 @@
+"""A secondary structure as a set of pairs."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from engine.arrays import Ints
+from engine.errors import AhmmError
+from engine.rna.brackets import format_brackets, parse_brackets
+from engine.rna.nesting import Pair, split_into_layers, stems_of
+
+
+@dataclass(frozen=True, init=False)
+class Structure:
+    """Pairs (i, j), 0-based with i < j, sorted; they may cross. `energy` is only ever read from a file."""
+
+    length: int
+    pairs: tuple[Pair, ...]
+    energy: float | None = field(compare=False)
+
+    def __init__(self, length: int, pairs: Iterable[Pair] = (), energy: float | None = None) -> None:
+        ordered = tuple(sorted({(int(i), int(j)) if i < j else (int(j), int(i)) for i, j in pairs}))
+        partner: dict[int, int] = {}
+        for i, j in ordered:
+            if i < 0 or j >= length:
+                raise AhmmError(f"pair {i + 1}–{j + 1} lies outside the {length} bases")
+            if i == j:
+                raise AhmmError(f"base {i + 1} is paired with itself")
+            for base, other in ((i, j), (j, i)):
+                if partner.setdefault(base, other) != other:
+                    raise AhmmError(f"base {base + 1} has two partners, {partner[base] + 1} and {other + 1}")
+        object.__setattr__(self, "length", length)
+        object.__setattr__(self, "pairs", ordered)
+        object.__setattr__(self, "energy", energy)
+
+    @classmethod
+    def from_dot_bracket(cls, text: str, energy: float | None = None) -> "Structure":
+        """Read `()[]{}<>` and letter pairs (`Aa` or `aA`)."""
+        return cls(len(text), parse_brackets(text), energy)
+
+    @classmethod
+    def from_partners(cls, partners: Ints) -> "Structure":
+        """From shape (n,): each base's partner, or −1."""
+        return cls(len(partners), ((i, j) for i, j in enumerate(partners.tolist()) if j > i))
+
+    def partners(self) -> Ints:
+        """Shape (n,): each base's partner, or −1."""
+        partners = np.full(self.length, -1, dtype=np.int64)
+        if self.pairs:
+            five, three = np.array(self.pairs).T
+            partners[five], partners[three] = three, five
+        return partners
+
+    @cached_property
+    def layers(self) -> tuple[tuple[Pair, ...], ...]:
+        """Sets with no crossing inside any: first the largest nested set, then the pseudoknots'."""
+        return split_into_layers(self.pairs)
+
+    @property
+    def has_pseudoknot(self) -> bool:
+        return len(self.layers) > 1
+
+    def nested(self) -> "Structure":
+        """The largest part without crossings."""
+        return Structure(self.length, self.layers[0]) if self.has_pseudoknot else self
+
+    def stems(self) -> list[list[Pair]]:
+        """Runs of directly stacked pairs, each from the outermost pair inwards."""
+        return stems_of(self.pairs)
+
+    def dot_bracket(self) -> str:
+        return format_brackets(self.length, self.layers)
