@@ -1,0 +1,108 @@
+"""A figure as plain shapes, which the window paints and `to_svg` writes, and where its bases and pairs are."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.drawing.shapes import Curves, Discs, Rect, Shape
+from engine.rna.nesting import Pair
+
+_SAMPLES = np.linspace(0, 1, 49)[:, None]
+_CUBIC_WEIGHTS = [1, 3, 3, 1] * _SAMPLES ** np.arange(4) * (1 - _SAMPLES) ** np.arange(3, -1, -1)
+
+
+class Hit(NamedTuple):
+    """What lies under a point: a base or else a pair, 0-based."""
+
+    base: int | None = None
+    pair: Pair | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """`bases` has shape (n, 2). `pairs` has shape (k, 2) and `paths` (k, 7, 2), as in `Curves`.
+
+    A pair drawn twice is listed twice, and one drawn as a dot has a path of no length.
+    """
+
+    bases: Floats = field(default_factory=lambda: np.empty((0, 2)))
+    base_radius: float = 0.0
+    pairs: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=np.int64))
+    paths: Floats = field(default_factory=lambda: np.empty((0, 7, 2)))
+    pair_width: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Fill `bounds` with `background`, then paint `shapes` in order."""
+
+    shapes: tuple[Shape, ...]
+    bounds: Rect
+    background: int
+    title: str = ""
+    targets: Targets = field(default_factory=Targets)
+
+    def hit(self, x: float, y: float, tolerance: float = 0.0) -> Hit | None:
+        """The base or pair at a point, or else the nearest within `tolerance`."""
+        point, targets = np.array([x, y]), self.targets
+        to_bases = np.linalg.norm(targets.bases - point, axis=1) - targets.base_radius
+        near = np.flatnonzero(self._pair_curves.touching(Rect(x, y, 0, 0).grown(tolerance)))
+        to_pairs = _distances(targets.paths[near], point) - targets.pair_width / 2
+        to_base, to_pair = to_bases.min(initial=np.inf), to_pairs.min(initial=np.inf)
+        if min(to_base, to_pair) > tolerance:
+            return None
+        if to_base <= max(to_pair, 0):
+            return Hit(base=int(to_bases.argmin()))
+        i, j = targets.pairs[near[to_pairs.argmin()]].tolist()
+        return Hit(pair=(i, j))
+
+    def bases_in(self, region: Rect) -> list[int]:
+        """The bases whose centres lie in `region`."""
+        return np.flatnonzero(Discs(self.targets.bases, 0, 0.0).touching(region)).tolist()
+
+    def helix(self, pair: Pair) -> list[Pair]:
+        """The drawn pairs that stack directly with `pair`, itself included, from the outermost inwards."""
+        i, j = pair
+        while (i - 1, j + 1) in self._rows:
+            i, j = i - 1, j + 1
+        helix = []
+        while (i, j) in self._rows:
+            helix.append((i, j))
+            i, j = i + 1, j - 1
+        return helix
+
+    def marks(self, bases: Iterable[int], pairs: Iterable[Pair], colour: int) -> tuple[Shape, ...]:
+        """Shapes to paint over the scene to mark these bases, and these pairs with their bases."""
+        targets, pairs = self.targets, list(pairs)
+        paths = targets.paths[[row for pair in pairs for row in self._rows.get(pair, ())]]
+        ringed = [base for base in sorted(set(bases).union(*pairs)) if 0 <= base < len(targets.bases)]
+        is_dot = (paths[:, 0] == paths[:, -1]).all(axis=1)
+        translucent = colour & 0x00FFFFFF | 0x90000000
+        return (
+            Curves(paths[~is_dot], translucent, targets.pair_width),
+            Discs(paths[is_dot, 0], colour, 0.75 * targets.pair_width, 0.2 * targets.pair_width),
+            Discs(targets.bases[ringed], colour, 1.1 * targets.base_radius, 0.3 * targets.base_radius),
+        )
+
+    @cached_property
+    def _pair_curves(self) -> Curves:
+        return Curves(self.targets.paths, 0, self.targets.pair_width)
+
+    @cached_property
+    def _rows(self) -> dict[Pair, list[int]]:
+        rows: dict[Pair, list[int]] = {}
+        for row, (i, j) in enumerate(self.targets.pairs.tolist()):
+            rows.setdefault((i, j), []).append(row)
+        return rows
+
+
+def _distances(paths: Floats, point: Floats) -> Floats:
+    """Shape (k,): how far `point` is from each of `paths`, shape (k, 7, 2)."""
+    samples = np.concatenate([_CUBIC_WEIGHTS @ paths[:, :4], _CUBIC_WEIGHTS @ paths[:, 3:]], axis=1) - point
+    starts, steps = samples[:, :-1], np.diff(samples, axis=1)
+    along = np.clip(-(starts * steps).sum(axis=2) / np.maximum((steps**2).sum(axis=2), 1e-12), 0, 1)
+    return np.asarray(np.linalg.norm(starts + along[..., None] * steps, axis=2).min(axis=1))
