@@ -13,6 +13,8 @@ import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 
+STEP = 18.0
+"""The distance between neighbouring bases in a structure drawing: a layout times this is a scene."""
 FONT_FAMILIES = ("Arial", "Helvetica", "Liberation Sans", "DejaVu Sans")
 DASH = (3.0, 2.5)
 """The length of a dash and of its gap, in line widths."""
