@@ -1,0 +1,105 @@
+"""`ahmm-gui`: opens the window."""
+
+import argparse
+import gc
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QApplication
+
+from ahmm_gui import theme
+from ahmm_gui.crash_report import CrashReporter, start_logging
+from ahmm_gui.main_window import MainWindow
+from ahmm_gui.scripts import self_test
+from ahmm_gui.shell import Shell
+from engine import __version__
+from engine.paths import cache_folder
+
+# Python hands the GIL over every 5 ms by default, and one frame needs it dozens of times.
+_SWITCH_INTERVAL_SECONDS = 0.0005
+_COLLECTION_INTERVAL_MS = 250
+_YOUNG_COLLECTIONS_A_FULL_ONE = 240
+
+
+class _Collector(QObject):
+    """Collects garbage on the GUI thread only: a Qt object freed in a job's thread can crash."""
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._jobs = window.shell.jobs
+        self._young_collections = 0
+        gc.disable()
+        timer = QTimer(self, interval=_COLLECTION_INTERVAL_MS)
+        timer.timeout.connect(self._collect)
+        timer.start()
+        window.became_ready.connect(gc.freeze)  # Modules live for ever, and need not be looked at again.
+
+    def _collect(self) -> None:
+        # A full collection of a large project is a noticeable pause, so it waits for a quiet moment.
+        self._young_collections += 1
+        if self._young_collections >= _YOUNG_COLLECTIONS_A_FULL_ONE and self._jobs.idle:
+            self._young_collections = 0
+            gc.collect()
+        else:
+            gc.collect(1)
+
+
+def create_window() -> MainWindow:
+    """Set up the process for the window, and show it. The caller starts it."""
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    application.setApplicationName("AHMM Studio")
+    application.setApplicationVersion(__version__)
+    QApplication.setDesktopFileName("ahmm-studio")
+    QApplication.setWindowIcon(theme.icon("ahmm"))
+    sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
+    window = MainWindow(Shell())
+    _Collector(window)
+    window.show()
+    return window
+
+
+def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="ahmm-gui", description="Open the AHMM Studio window.")
+    parser.add_argument(
+        "files",
+        nargs="*",
+        type=Path,
+        metavar="FILE",
+        help="sequences, structures, folders, models or a project",
+    )
+    parser.add_argument(
+        "--self-test",
+        action="store_true",
+        help="fold, fit, train and export once, leaving your own files alone; exit with 0 if all worked",
+    )
+    parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
+    return parser.parse_args(argv)
+
+
+def _run_self_test() -> int:
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder() / "kernels"))
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        os.environ["AHMM_HOME"] = folder
+        window = create_window()
+        window.start(recover=False)
+        return self_test(window, Path(folder))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run `ahmm-gui` with these arguments, and return its exit status."""
+    arguments = _parse(argv)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C ends it like a kill, from which work is recovered.
+    if arguments.self_test:
+        return _run_self_test()
+    start_logging()
+    window = create_window()
+    CrashReporter(window).install()
+    window.closed.connect(QApplication.quit)
+    window.open_paths([path.absolute() for path in arguments.files])
+    QTimer.singleShot(0, window, window.start)
+    return QApplication.exec()

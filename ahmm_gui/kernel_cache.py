@@ -1,0 +1,91 @@
+"""Compiles the kernels once an install, in a process of its own: the compiler holds the GIL for seconds.
+
+Run as a module, this is that process. It prints a line before each step.
+"""
+
+import hashlib
+import importlib.metadata
+import logging
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
+
+import engine
+from engine.paths import cache_folder
+
+_log = logging.getLogger(__name__)
+
+
+def stamp_path() -> Path:
+    """A file that exists once this install's kernels are in the cache; it is deleted along with them."""
+    sources = [
+        path for path in Path(engine.__file__).parent.rglob("*.py") if b"engine.jit" in path.read_bytes()
+    ]
+    install = [sys.version, importlib.metadata.version("numba")]
+    install += sorted(f"{path} {path.stat().st_mtime_ns}" for path in sources)
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
+    return folder / f"compiled-{hashlib.sha256(ascii(install).encode()).hexdigest()[:16]}"
+
+
+class KernelCompiler(QObject):
+    """`finished` is emitted even on failure: the kernels are then compiled on first use, with a pause."""
+
+    step_started = Signal(str)
+    finished = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._process = QProcess(self)
+        self._process.readyReadStandardOutput.connect(self._read_steps)
+        self._process.finished.connect(self._finish)
+        self._process.errorOccurred.connect(self._fail)
+
+    def start(self) -> None:
+        if stamp_path().exists():
+            self.finished.emit()
+            return
+        environment = QProcessEnvironment.systemEnvironment()
+        environment.insert("PYTHONIOENCODING", "utf-8")
+        self._process.setProcessEnvironment(environment)
+        # Start beside the packages, so that a folder of the user's called "engine" cannot shadow ours.
+        self._process.setWorkingDirectory(str(Path(__file__).parents[1]))
+        self.step_started.emit("")
+        self._process.start(sys.executable, ["-m", __name__])
+
+    def stop(self) -> None:
+        self._process.blockSignals(True)
+        self._process.kill()
+        self._process.waitForFinished()
+
+    def _read_steps(self) -> None:
+        while self._process.canReadLine():
+            self.step_started.emit(self._process.readLine().toStdString().strip())
+
+    def _fail(self, error: QProcess.ProcessError) -> None:
+        if error == QProcess.ProcessError.FailedToStart:
+            self._finish(1)
+
+    def _finish(self, status: int) -> None:
+        if status:
+            reason = self._process.readAllStandardError().toStdString() or self._process.errorString()
+            _log.error("Compiling the kernels failed: %s", reason)
+        self.finished.emit()
+
+
+def compile_kernels() -> None:
+    from engine import folding, h1mm
+
+    for warm_up in (folding.warm_up, h1mm.warm_up):
+        for step in warm_up():
+            print(step, flush=True)
+    with suppress(OSError):
+        stamp = stamp_path()
+        stamp.parent.mkdir(parents=True, exist_ok=True)
+        stamp.touch()
+
+
+if __name__ == "__main__":
+    compile_kernels()

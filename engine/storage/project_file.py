@@ -1,0 +1,73 @@
+"""The project file: a zip archive of JSON, whose checksums reveal damage.
+
+`project.json` has the format version, `entries.jsonl` one sequence a line, and `sections.json` each
+workspace's own part. Going line by line keeps memory flat, and never holds the GIL long enough to stall the
+window.
+"""
+
+import json
+import zipfile
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from engine import __version__
+from engine.atomic import atomic_path
+from engine.errors import AhmmError
+from engine.storage.documents import check_header, header, reading, typed
+from engine.storage.entry_codec import decode_entry, encode_entry
+from engine.storage.project import Entry, Project
+
+FORMAT_VERSION = 1
+_MAX_UNPACKED_BYTES = 8 * 2**30
+
+
+def save_project(project: Project, path: Path) -> None:
+    """Save atomically: on any failure the old file is left as it was."""
+    manifest = header("project", FORMAT_VERSION) | {"saved_by": __version__}
+    with (
+        atomic_path(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr("project.json", _to_json(manifest))
+        with archive.open("entries.jsonl", "w", force_zip64=True) as lines:
+            for entry in project.entries:
+                lines.write(_to_json(encode_entry(entry)) + b"\n")
+        archive.writestr("sections.json", _to_json(project.sections))
+
+
+def load_project(path: Path) -> Project:
+    """A damaged or newer file is refused with the reason."""
+    # zipfile raises RuntimeError when damage makes a member look encrypted or oddly compressed.
+    with reading(path, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError), path.open("rb") as file:
+        if not zipfile.is_zipfile(file):
+            raise AhmmError("it is not an AHMM Studio project file, or it was cut short")
+        with zipfile.ZipFile(file) as archive:
+            if "project.json" not in archive.namelist():
+                raise AhmmError("it is not an AHMM Studio project file")
+            if sum(member.file_size for member in archive.infolist()) > _MAX_UNPACKED_BYTES:
+                raise AhmmError(f"it unpacks to more than the limit of {_MAX_UNPACKED_BYTES // 2**30} GB")
+            check_header(json.loads(archive.read("project.json")), "project", FORMAT_VERSION)
+            with archive.open("entries.jsonl") as lines:
+                entries = tuple(_read_entry(line, number) for number, line in enumerate(lines, 1))
+            return Project(entries, typed(json.loads(archive.read("sections.json")), dict))
+
+
+def _read_entry(line: bytes, number: int) -> Entry:
+    try:
+        return decode_entry(json.loads(line))
+    except KeyError as error:
+        raise ValueError(f"sequence {number} has no {error}") from error
+    except (AhmmError, TypeError, ValueError) as error:
+        raise ValueError(f"sequence {number}: {error}") from error
+
+
+def _to_json(value: object) -> bytes:
+    return json.dumps(value, separators=(",", ":"), default=_from_numpy).encode()
+
+
+def _from_numpy(value: object) -> object:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise TypeError(f"a {type(value).__name__} cannot be saved in a project")
