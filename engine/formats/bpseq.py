@@ -1,0 +1,38 @@
+"""BPSEQ: rows of position, base and partner, under any prose."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from engine.formats.dot_bracket import energy_text
+from engine.formats.draft import Draft, Origin, title_of
+from engine.formats.numbered import INTEGER, SEPARATOR, BaseRow, Heading, numbered_structures, read_blocks
+from engine.formats.text import Line, parse_number
+from engine.rna import Record
+
+ROW = re.compile(SEPARATOR.join([f"({INTEGER})", r"([^\s,;]{1,5})", f"({INTEGER})"]))
+_FIELD = re.compile(r"#?\s*(name|energy)\s*:(.*)|>(.*)", re.IGNORECASE)
+
+
+def _row(number: int, text: str) -> BaseRow | None:
+    found = ROW.fullmatch(text)
+    return BaseRow(number, int(found[1]), found[2], int(found[3])) if found else None
+
+
+def _heading(lines: list[Line]) -> Heading:
+    matches = filter(None, (_FIELD.fullmatch(text) for _, text in lines))
+    fields = {(found[1] or "name").lower(): found[2] or found[3] or "" for found in matches}
+    return Heading(fields.get("name", ""), parse_number(fields.get("energy", "")))
+
+
+def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
+    return read_blocks(lines, origin, _row, _heading)
+
+
+def write(record: Record) -> str:
+    lines = []
+    for energy, rows in numbered_structures(record):
+        lines.append(f"#Name: {title_of(record)}\n")
+        if energy is not None:
+            lines.append(f"#Energy: {energy_text(energy)}\n")
+        lines += (f"{position} {base} {partner}\n" for position, base, partner in rows)
+    return "".join(lines)

@@ -1,0 +1,48 @@
+"""Connectivity tables: a title line, then position, base, previous, next, partner and original number."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from engine.formats.dot_bracket import energy_text, split_title_energy
+from engine.formats.draft import Draft, Origin, title_of
+from engine.formats.numbered import INTEGER, SEPARATOR, BaseRow, Heading, numbered_structures, read_blocks
+from engine.formats.text import Line
+from engine.rna import Record
+
+ROW = re.compile(
+    SEPARATOR.join([f"({INTEGER})", r"([^\s,;]{1,5})", f"({INTEGER})", INTEGER, f"({INTEGER})"])
+    + rf"(?:{SEPARATOR}{INTEGER}[A-Za-z]?){{0,3}}"
+)
+_TITLE = re.compile(r"(\d{1,9})(?:[\s,;]+(.*))?")
+
+
+def _row(number: int, text: str) -> BaseRow | None:
+    found = ROW.fullmatch(text)
+    if not found or (int(found[3]) not in (0, int(found[1]) - 1) and found[1] != "1"):
+        return None
+    return BaseRow(number, int(found[1]), found[2], int(found[4]), int(found[3]) == 0)
+
+
+def _heading(lines: list[Line]) -> Heading:
+    for number, text in reversed(lines):
+        if counted := _TITLE.fullmatch(text):
+            return Heading(*split_title_energy(counted[2] or ""), int(counted[1]), number)
+    if lines and not lines[-1][1].startswith(("#", ";", "Citation")):
+        return Heading(*split_title_energy(lines[-1][1].removeprefix(">")))
+    return Heading()
+
+
+def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
+    return read_blocks(lines, origin, _row, _heading)
+
+
+def write(record: Record) -> str:
+    length, lines = len(record.sequence), []
+    for energy, rows in numbered_structures(record):
+        stated = "" if energy is None else f"ENERGY = {energy_text(energy)}  "
+        lines.append(f"{length:5} {stated}{title_of(record)}\n")
+        lines += (
+            f"{i:5} {base} {i - 1:5} {(i + 1) % (length + 1):5} {partner:5} {i:5}\n"
+            for i, base, partner in rows
+        )
+    return "".join(lines)

@@ -1,0 +1,137 @@
+"""The lines of one record in dot-bracket notation, as RNAfold and its relatives print them."""
+
+import re
+from collections.abc import Sequence
+
+from engine.formats.draft import Draft, DraftStructure, Origin, title_of
+from engine.formats.letters import METHYLATED, looks_like_bases, strip_layout
+from engine.formats.text import Line, parse_number
+from engine.rna import Record, Structure
+
+_BRACKET = re.compile(r"[()\[\]{}<>]")
+_LETTER = re.compile(r"[^\W\d_]")
+_NEVER_A_BRACKET = re.compile("[GUTgut]")
+_NUMBER = r"[-+−]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?"
+_ENERGY = re.compile(rf"(?:(?P<bracket>[(\[{{])\s*(?:\w+\s*=\s*)?|\s)(?P<value>{_NUMBER})")
+_POSITION = re.compile(r"^\d+\s+")
+_SUBOPT_RANGE = re.compile(r"\s-?\d+\.\d\d\s+\d+\.\d\d$")
+_LABEL = re.compile(r"^(?:sequence|seq|structure)\s*[:=]\s*", re.IGNORECASE)
+_TITLE_ENERGY = re.compile(
+    rf"(?<!\S)(?:initial\s+)?(?:energy|dG|ΔG)\s*=\s*({_NUMBER})(?:\s*kcal/mol)?(?:\s*\[initially[^\]]{{0,20}}\])?",
+    re.IGNORECASE,
+)
+# Word processors turn three dots into one character.
+_TYPOGRAPHY = str.maketrans({"…": "...", "·": ".", "•": "."})
+
+
+def split_title_energy(title: str) -> tuple[str, float | None]:
+    """Take `ENERGY = -7.1` or `dG = -7.1 [initially -8.0]` from the start of a title."""
+    found = _TITLE_ENERGY.match(title.strip())
+    return (title.strip()[found.end() :], parse_number(found[1])) if found else (title, None)
+
+
+def split_energy(text: str) -> tuple[str, float | None]:
+    """A structure's symbols, and the energy that follows them."""
+    text = text if text.isascii() else text.translate(_TYPOGRAPHY)
+    found = _ENERGY.search(text)
+    if not found:
+        return "".join(text.split()), None
+    return "".join(text[: found.start()].split()), parse_number(found["value"])
+
+
+def looks_like_structure(text: str) -> bool:
+    """Whether dots and brackets make up much of a line or cell, which tells it from prose and bases."""
+    symbols, _ = split_energy(_POSITION.sub("", _LABEL.sub("", text)))
+    if _BRACKET.search(METHYLATED.sub("", symbols)):
+        return 4 * len(_LETTER.findall(symbols)) <= 3 * len(symbols) - 4 or not _LETTER.search(symbols)
+    return "." in symbols and not symbols.strip(".,:_-~&")
+
+
+def _could_be_unbracketed(text: str) -> bool:
+    return "." in text and not _NEVER_A_BRACKET.search(split_energy(text)[0])
+
+
+def _find_structure_lines(texts: Sequence[str]) -> list[bool]:
+    """Letters and dots occur in both, so where a line has no bracket its neighbours and length decide."""
+    bracketed = [
+        bool(_BRACKET.search(METHYLATED.sub("", text))) and not looks_like_bases(text, len(text) * 3 // 4 + 1)
+        for text in texts
+    ]
+    if not any(bracketed):
+        start = len(texts)
+        while start > 1 and _could_be_unbracketed(texts[start - 1]):
+            start -= 1
+        above = "".join(texts[:start])
+        below = "".join(split_energy(text)[0] for text in texts[start:])
+        dots_are_gaps = "." in _SUBOPT_RANGE.sub("", above) or _LETTER.search(below)
+        if dots_are_gaps and len(below) != len(strip_layout(above)):
+            start = len(texts)
+        return [index >= start for index in range(len(texts))]
+    found: list[bool] = []
+    columns = symbols = 0
+    dots_are_gaps_so_far = False
+    for text, certain in zip(texts, bracketed, strict=True):
+        if not certain and columns:
+            unfinished = found[-1] and symbols < columns and not looks_like_bases(text.replace("a", "x"))
+            dotted = _could_be_unbracketed(text) and not (dots_are_gaps_so_far and _LETTER.search(text))
+            certain = unfinished or dotted
+        found.append(certain)
+        if certain:
+            symbols += len(split_energy(text)[0])
+        else:
+            columns += len(strip_layout(text))
+            dots_are_gaps_so_far |= "." in text
+    return found
+
+
+def read_body(draft: Draft, lines: Sequence[Line], origin: Origin) -> None:
+    """Add the sequence and structures on these lines; either may be wrapped, or the two interleaved."""
+    if all(text.isalpha() for _, text in lines):
+        draft.sequence += lines
+        return
+    lines = [(number, _SUBOPT_RANGE.sub("", _LABEL.sub("", text))) for number, text in lines]
+    structure_lines = []
+    for line, is_structure in zip(lines, _find_structure_lines([text for _, text in lines]), strict=True):
+        if is_structure:
+            structure_lines.append(line)
+            continue
+        if structure_lines and looks_like_structure(structure_lines[-1][1]) and draft.sequence:
+            origin.note("alternating lines of sequence and structure joined into one record", draft.line)
+        draft.sequence.append(line)
+    columns = "".join(strip_layout(text) for _, text in draft.sequence)
+    complete = {len(columns), len(columns.replace("-", ""))}
+    pieces: list[Line] = []
+    width = 0
+    for index, (number, text) in enumerate(structure_lines, 1):
+        numbered = _POSITION.match(text)
+        symbols, energy = split_energy(text[numbered.end() :] if numbered else text)
+        pieces.append((number, symbols))
+        width += len(symbols)
+        last = index == len(structure_lines)
+        energy = None if numbered and text[-1].isdigit() else energy
+        if (
+            energy is None
+            and not last
+            and width < len(columns)
+            and not (width in complete and len(pieces) == 1)
+        ):
+            continue
+        if (found := _ENERGY.search(text)) and found["bracket"] == "[":
+            origin.note("RNAfold's pairing-propensity string is not a structure, and was skipped", number)
+        else:
+            draft.structures.append(DraftStructure(pieces[0][0], "".join(each for _, each in pieces), energy))
+        pieces, width = [], 0
+
+
+def energy_text(energy: float) -> str:
+    """Two decimals, as RNAfold prints, unless that would round it."""
+    return f"{energy:.2f}" if round(energy, 2) == energy else repr(energy)
+
+
+def structure_line(structure: Structure) -> str:
+    energy = "" if structure.energy is None else f" ({energy_text(structure.energy):>6})"
+    return structure.dot_bracket() + energy
+
+
+def write(record: Record) -> str:
+    return "\n".join([f">{title_of(record)}", record.sequence, *map(structure_line, record.structures), ""])

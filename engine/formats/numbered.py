@@ -1,0 +1,176 @@
+"""What CT and BPSEQ share: blocks of numbered rows, one row a base, with other text between them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from engine.errors import AhmmError
+from engine.formats.draft import Draft, DraftStructure, Origin
+from engine.formats.letters import GAP, LETTERS, METHYLATED, LineError
+from engine.formats.text import Line, shorten
+from engine.rna import Record, Structure
+from engine.rna.alphabet import MAX_LENGTH
+
+SEPARATOR = r"[\s,;]+"
+INTEGER = r"-?\d{1,9}"
+
+_MAX_HEADER_LINES = 100
+_SPELLINGS = {"P": "Ψ", "PSU": "Ψ", ".": GAP, GAP: GAP, "~": GAP, "&": "&"}
+
+
+class BaseRow(NamedTuple):
+    """1-based; `partner` is 0 for none."""
+
+    line: int
+    position: int
+    base: str
+    partner: int
+    starts_strand: bool = False
+
+
+class Heading(NamedTuple):
+    """What the text above a block says. `line` is the line that states `length`."""
+
+    title: str = ""
+    energy: float | None = None
+    length: int | None = None
+    line: int | None = None
+
+
+@dataclass
+class _Block:
+    heading: Heading
+    rows: list[BaseRow] = field(default_factory=list)
+    fault: LineError | None = None
+
+    def refuse(self, line: int, cause: str) -> None:
+        self.fault = self.fault or LineError(line, cause)
+
+    def check_text_after(self, lines: list[Line], next_heading: Heading) -> None:
+        """A damaged row is not a comment."""
+        expected = str(self.rows[-1].position + 1)
+        for number, text in lines[:1]:
+            if text.split()[0] == expected and number != next_heading.line:
+                self.refuse(number, f"the row of base {expected} is incomplete or damaged: '{shorten(text)}'")
+
+
+def _blocks(
+    lines: Iterable[Line],
+    parse_row: Callable[[int, str], BaseRow | None],
+    parse_heading: Callable[[list[Line]], Heading],
+) -> Iterator[_Block]:
+    block: _Block | None = None
+    between: list[Line] = []
+    for number, raw in lines:
+        if not (text := raw.strip().rstrip(",;")):
+            continue
+        row = parse_row(number, text)
+        if row is None:
+            between.append((number, text))
+            del between[1:-_MAX_HEADER_LINES]
+            continue
+        if block is None or row.position == 1 != block.rows[-1].position + 1:
+            heading = parse_heading(between)
+            if block:
+                block.check_text_after(between, heading)
+                yield block
+            block = _Block(heading)
+        elif row.position != (expected := block.rows[-1].position + 1):
+            block.check_text_after(between, Heading())
+            block.refuse(number, f"base {expected} should come next, not base {row.position}")
+        elif row.starts_strand:
+            block.refuse(number, f"a second strand starts at base {row.position}; only one can be folded")
+        if len(block.rows) >= MAX_LENGTH:
+            block.refuse(number, f"the sequence is over the limit of {MAX_LENGTH:,} bases")
+            block.rows.pop()
+        block.rows.append(row)
+        between = []
+    if block:
+        block.check_text_after(between, Heading())
+        yield block
+
+
+def _structure(block: _Block) -> Structure:
+    rows, heading = block.rows, block.heading
+    first, last = rows[0].position, rows[-1].position
+    if block.fault:
+        raise block.fault
+    if first < 1:
+        raise LineError(rows[0].line, f"bases are numbered from {first}, but must be numbered from 1")
+    if heading.length not in (None, len(rows)):
+        cause = f"the title line promises {heading.length} bases but {len(rows)} follow"
+        raise LineError(heading.line or rows[0].line, cause)
+    paired = [row for row in rows if row.partner]
+    for row in paired:
+        if not first <= row.partner <= last:
+            raise LineError(row.line, f"base {row.position} pairs with {row.partner}, outside {first}–{last}")
+        if row.partner == row.position:
+            raise LineError(row.line, f"base {row.position} is paired with itself")
+        answer = rows[row.partner - first].partner
+        if not answer:
+            raise LineError(
+                row.line, f"base {row.position} pairs with {row.partner}, whose row says unpaired"
+            )
+        if answer != row.position:
+            raise LineError(row.line, f"base {row.partner} has two partners, {answer} and {row.position}")
+    pairs = ((row.position - first, row.partner - first) for row in paired if row.position < row.partner)
+    return Structure(len(rows), pairs, heading.energy)
+
+
+def _letter(row: BaseRow, origin: Origin) -> str:
+    """A row is one base however it is spelt."""
+    if (len(row.base) == 1 and row.base.upper() in LETTERS) or METHYLATED.fullmatch(row.base):
+        return row.base
+    if row.base.upper() in _SPELLINGS:
+        return _SPELLINGS[row.base.upper()]
+    if row.base.upper() in ("E", "F", "L", "Q"):
+        return row.base  # Left for the check for protein.
+    origin.note("unknown bases read as N", row.line)
+    return "N"
+
+
+def read_blocks(
+    lines: Iterable[Line],
+    origin: Origin,
+    parse_row: Callable[[int, str], BaseRow | None],
+    parse_heading: Callable[[list[Line]], Heading],
+) -> Iterator[Draft]:
+    """Neighbouring blocks with the same name and bases are one record with several structures."""
+    held: Draft | None = None
+    try:
+        for block in _blocks(lines, parse_row, parse_heading):
+            draft = Draft(block.heading.line or block.rows[0].line)
+            draft.set_title(block.heading.title)
+            draft.sequence = [(row.line, _letter(row, origin)) for row in block.rows]
+            try:
+                draft.structures.append(DraftStructure(draft.line, _structure(block)))
+            except LineError as fault:
+                draft.fault = fault
+            if block.rows[0].position > 1 and not draft.fault:
+                origin.note("bases renumbered from 1", block.rows[0].line)
+            if held and _continues(held, draft):
+                held.structures += draft.structures
+                continue
+            if held:
+                yield held
+            held = draft
+    except AhmmError:
+        if held:
+            yield held
+        raise
+    if held:
+        yield held
+
+
+def _continues(held: Draft, draft: Draft) -> bool:
+    if held.fault or draft.fault or draft.name not in ("", held.name):
+        return False
+    return [base for _, base in held.sequence] == [base for _, base in draft.sequence]
+
+
+def numbered_structures(record: Record) -> Iterator[tuple[float | None, list[tuple[int, str, int]]]]:
+    """Each structure's energy and its 1-based rows (position, base, partner); unpaired if there is none."""
+    length = len(record.sequence)
+    for structure in record.structures or (Structure(length),):
+        partners = (structure.partners() + 1).tolist()
+        yield structure.energy, list(zip(range(1, length + 1), record.sequence, partners, strict=True))

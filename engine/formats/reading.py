@@ -1,0 +1,110 @@
+"""The one way in: files, folders, standard input and pasted text to records."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from engine.errors import AhmmError
+from engine.formats import files
+from engine.formats.detect import ReactivityFileError, read_drafts, read_table
+from engine.formats.draft import Draft, Origin, finish
+from engine.formats.letters import LineError
+from engine.formats.report import ImportReport
+from engine.formats.text import read_lines, shorten, split_lines
+from engine.formats.workbook import is_workbook, read_sheets
+from engine.rna import Record
+
+_Refusal = str
+
+
+def _file_drafts(path: str | Path, origin: Origin) -> Iterator[tuple[Draft, Origin]]:
+    with files.open_bytes(path) as stream:
+        if not is_workbook(stream):
+            yield from ((draft, origin) for draft in read_drafts(read_lines(stream), origin))
+            return
+        for title, rows in read_sheets(stream):
+            sheet = replace(origin, label=f"{origin.label}, sheet {shorten(title)}", unit="row")
+            empty = True
+            for draft in read_table(rows, sheet):
+                empty = False
+                yield draft, sheet
+            if empty:
+                origin.report.note("sheets with no sequences skipped", sheet.label)
+
+
+def _pasted_drafts(text: str, origin: Origin) -> Iterator[tuple[Draft, Origin]]:
+    files.check_size(len(text))
+    yield from ((draft, origin) for draft in read_drafts(split_lines([text]), origin))
+
+
+def _outcomes(
+    drafts: Iterator[tuple[Draft, Origin]], origin: Origin, in_folder: bool = False
+) -> Iterator[Record | _Refusal]:
+    """Every record and refusal of one file; a file with neither is refused."""
+    unnamed = 0
+    fruitless = True
+    try:
+        for draft, part in drafts:
+            subject = f"{shorten(draft.name)}: " if draft.name else ""
+            if not draft.name:
+                unnamed += 1
+                draft.name = origin.stem if unnamed == 1 else f"{origin.stem}_{unnamed}"
+            try:
+                outcome: Record | _Refusal | None = finish(draft, part)
+            except LineError as error:
+                outcome = f"{part.place(error.line)}: {subject}{error}"
+            if outcome:
+                fruitless = False
+                yield outcome
+        if fruitless:
+            raise AhmmError("no sequences found")
+    except AhmmError as error:
+        if in_folder and isinstance(error, ReactivityFileError):
+            origin.report.note("files of reactivities skipped", origin.label)
+        else:
+            yield f"{origin.label}: {error}"
+
+
+def _path_outcomes(paths: Iterable[str | Path], report: ImportReport) -> Iterator[Record | _Refusal]:
+    for given in paths:
+        is_folder = str(given) != files.STANDARD_INPUT and os.path.isdir(given)  # noqa: PTH112 (never raises)
+        found = False
+        for path in files.files_under(Path(given)) if is_folder else [given]:
+            origin = Origin(files.label(path), files.stem(path), report)
+            for outcome in _outcomes(_file_drafts(path, origin), origin, is_folder):
+                found = True
+                yield outcome
+        if not found:
+            yield f"{files.label(given)}: the folder holds no sequence files"
+
+
+def _accepted(outcomes: Iterator[Record | _Refusal], report: ImportReport | None) -> Iterator[Record]:
+    for outcome in outcomes:
+        if isinstance(outcome, Record):
+            yield outcome
+        elif report is None:
+            raise AhmmError(outcome)
+        else:
+            report.refuse(outcome)
+
+
+def read_records(
+    paths: str | Path | Iterable[str | Path], report: ImportReport | None = None
+) -> Iterator[Record]:
+    """Stream the records of files, folders and "-" (standard input), in order and in any format.
+
+    Refusals go to `report` and reading goes on. With no report, the first one raises `AhmmError`.
+    """
+    every_path = [paths] if isinstance(paths, str | Path) else paths
+    return _accepted(_path_outcomes(every_path, report or ImportReport()), report)
+
+
+def read_text(text: str, report: ImportReport | None = None, source: str = "pasted text") -> Iterator[Record]:
+    """As `read_records`, for text that messages call `source`.
+
+    >>> [record.sequence for record in read_text("1 ggcacttcgg tgcc")]
+    ['GGCACUUCGGUGCC']
+    """
+    origin = Origin(source, "sequence", report or ImportReport())
+    return _accepted(_outcomes(_pasted_drafts(text, origin), origin), report)

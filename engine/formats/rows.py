@@ -1,0 +1,40 @@
+"""Lines of CSV or TSV to rows of cells."""
+
+import csv
+from collections.abc import Iterable, Iterator
+
+from engine.errors import AhmmError
+from engine.formats import limits
+from engine.formats.safe_text import plain_cell
+from engine.formats.text import Line
+
+Row = tuple[int, list[str]]
+"""The 1-based line or sheet row on which a row starts, and its cells without surrounding space."""
+
+DELIMITERS = "\t;,| "
+
+_END = "\x01"  # No text holds this, so a cell that does has run past the last line.
+
+
+def split_rows(lines: Iterable[Line], delimiter: str) -> Iterator[Row]:
+    """The rows that are not empty. Quoted cells may span lines; " " stands for any run of spaces."""
+    csv.field_size_limit(limits.MAX_RECORD_BYTES)
+    numbers: list[int] = []
+
+    def texts() -> Iterator[str]:
+        for number, text in lines:
+            numbers.append(number)
+            yield (" ".join(text.split()) if delimiter == " " else text) + "\n"
+        yield _END
+
+    try:
+        for cells in csv.reader(texts(), delimiter=delimiter, skipinitialspace=True):
+            if not numbers:
+                return
+            if cells and cells[-1].endswith(_END):
+                raise csv.Error
+            if any(cleaned := [plain_cell(cell.strip()) for cell in cells]):
+                yield numbers[0], cleaned
+            numbers.clear()
+    except csv.Error as error:
+        raise AhmmError(f"line {numbers[0]}: a quotation mark is never closed") from error

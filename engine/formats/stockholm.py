@@ -1,0 +1,124 @@
+"""Stockholm alignments, parsed by Biopython. A sequence gets its own SS line, or else the consensus."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from engine.errors import AhmmError
+from engine.formats.draft import Draft, DraftStructure, Origin
+from engine.formats.letters import LineError
+from engine.formats.text import Line, shorten
+from engine.rna import Structure
+
+HEADER = re.compile(r"#\s*STOCKHOLM\b", re.IGNORECASE)
+_USED_MARKUP = re.compile(r"#=GC SS_cons\S* |#=GR \S+ SS |#=GS \S+ DE ")
+_FAMILY = re.compile(r"#=GF ID (.*)")
+
+
+class _Alignment:
+    """The lines that Biopython is given, evenly spaced, with the line numbers that it does not keep."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
+        self.family = ""
+        self.texts: list[tuple[str, str]] = []
+        self.first_line: dict[str, int] = {}
+        self.widths: Counter[str] = Counter()
+
+    def add(self, number: int, words: list[str]) -> None:
+        text = " ".join(words)
+        if family := _FAMILY.match(text):
+            self.family = family[1]
+        elif markup := _USED_MARKUP.match(text):
+            self._add_row(number, markup[0].strip(), text[markup.end() :])
+        elif not text.startswith("#"):
+            self._add_row(number, words[0], "".join(words[1:]))
+
+    def _add_row(self, number: int, label: str, content: str) -> None:
+        self.texts.append((label, content))
+        if not label.startswith("#=GS"):
+            self.first_line.setdefault(label, number)
+            self.widths[label] += len(content)
+
+    def drafts(self) -> Iterator[Draft]:
+        """Rows of the wrong width are refused one by one, as Biopython would refuse the whole alignment."""
+        if not self.widths:
+            return
+        filled = Counter(width for width in self.widths.values() if width)
+        width = (
+            self.widths["#=GC SS_cons"]
+            if filled[self.widths["#=GC SS_cons"]] > 1
+            else max(filled, key=filled.__getitem__, default=0)
+        )
+        faults = {
+            label: LineError(
+                self.first_line[label], f"'{shorten(label)}' has {own} columns but the alignment has {width}"
+            )
+            for label, own in self.widths.items()
+            if own != width or not own
+        }
+        rows = "".join(f"{label} {content}\n" for label, content in self.texts if label not in faults)
+        names = [label for label in self.widths if not label.startswith("#")]
+        try:
+            if fault := next((faults[label] for label in faults if label.startswith("#=GC")), None):
+                raise fault
+            parsed, consensus = self._parse(rows) if set(names) - set(faults) else ({}, None)
+        except LineError as fault:
+            yield Draft(self.line, self.family, fault=fault)
+            return
+        for name in names:
+            own_label = f"#=GR {name} SS"
+            draft = Draft(self.first_line[name], name, family=self.family)
+            draft.fault = faults.get(name) or faults.get(own_label)
+            if not draft.fault:
+                row = parsed[name]
+                draft.description = "" if row.description == name else row.description
+                draft.sequence.append((draft.line, bytes(row.seq).decode()))
+                if own := row.letter_annotations.get("secondary_structure"):
+                    draft.structures.append(DraftStructure(self.first_line[own_label], own))
+                elif consensus:
+                    draft.structures.append(consensus)
+            yield draft
+
+    def _parse(self, rows: str) -> tuple[dict[str, Any], DraftStructure | None]:
+        from Bio import AlignIO
+
+        try:
+            alignment = AlignIO.read(io.StringIO(f"# STOCKHOLM 1.0\n{rows}//\n"), "stockholm")
+        except (ValueError, TypeError) as error:
+            raise LineError(self.line, f"the alignment cannot be read: {shorten(str(error), 100)}") from error
+        return {row.id: row for row in alignment}, self._consensus(alignment.column_annotations)
+
+    def _consensus(self, annotations: dict[str, str]) -> DraftStructure | None:
+        """SS_cons, plus the pairs that lines such as SS_cons_1 add between bases still free."""
+        merged: DraftStructure | None = None
+        pairs: list[tuple[int, int]] = []
+        for key in sorted(annotations, key=lambda key: key != "secondary_structure"):
+            line = self.first_line[
+                "#=GC " + ("SS_cons" if key == "secondary_structure" else key.removeprefix("GC:"))
+            ]
+            try:
+                structure = Structure.from_dot_bracket(annotations[key])
+            except AhmmError as error:
+                raise LineError(line, f"in the consensus structure, {error}") from error
+            taken = {base for pair in pairs for base in pair}
+            pairs += (pair for pair in structure.pairs if taken.isdisjoint(pair))
+            merged = DraftStructure(line, Structure(structure.length, pairs))
+        return merged
+
+
+def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
+    alignment: _Alignment | None = None
+    for number, text in lines:
+        if not (words := text.split()):
+            continue
+        if words == ["//"] or HEADER.match(text.strip()):
+            yield from alignment.drafts() if alignment else ()
+            alignment = None if words == ["//"] else _Alignment(number)
+        elif alignment:
+            alignment.add(number, words)
+        elif not words[0].startswith("#"):
+            origin.note("text outside an alignment skipped", number)
+    yield from alignment.drafts() if alignment else ()

@@ -1,0 +1,77 @@
+"""Bytes to numbered lines of text, and numbers as people type them."""
+
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+from engine.errors import AhmmError
+from engine.formats import limits
+from engine.formats.files import check_size
+
+Line = tuple[int, str]
+"""A 1-based line number, and the line without its ending."""
+
+_BLOCK_BYTES = 1 << 18
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
+# Byte-order marks inside joined files, zero-width characters from web pages, and the DOS end-of-file mark.
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\xad\x1a]")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
+
+
+def decode(data: bytes) -> str:
+    """The one way from bytes to text."""
+    from bs4 import UnicodeDammit
+
+    encodings = ["utf-8", "windows-1252", "latin-1"]
+    return (UnicodeDammit(data, user_encodings=encodings).unicode_markup or "") if data else ""
+
+
+def _refuse_binary(text: str) -> None:
+    if _CONTROL.search(text):
+        raise AhmmError("this is a binary file, not text; save it as plain UTF-8 text or as xlsx")
+
+
+def _blocks(stream: io.BufferedIOBase) -> Iterator[str]:
+    """Whole lines, a block at a time, so that memory stays flat."""
+    pending = stream.read(_BLOCK_BYTES)
+    if b"\0" in pending:  # UTF-16 cannot be cut at a newline byte, so it is taken whole.
+        _refuse_binary(decode(pending[:1024]))
+        pending += stream.read(limits.MAX_FILE_BYTES)
+    size = len(pending)
+    check_size(size)
+    while more := stream.read(_BLOCK_BYTES):
+        size += len(more)
+        check_size(size)
+        if cut := max(pending.rfind(b"\n"), pending.rfind(b"\r", 0, -1)) + 1:
+            yield decode(pending[:cut])
+        elif len(pending) > limits.MAX_RECORD_BYTES:
+            raise AhmmError(f"a line is longer than the limit of {limits.megabytes(limits.MAX_RECORD_BYTES)}")
+        pending = pending[cut:] + more
+    yield decode(pending)
+
+
+def split_lines(blocks: Iterable[str]) -> Iterator[Line]:
+    """Number the lines of pieces of text that each end with a line."""
+    count = 0
+    for block in blocks:
+        _refuse_binary(block)
+        lines = _INVISIBLE.sub("", block).splitlines()
+        yield from enumerate(lines, count + 1)
+        count += len(lines)
+
+
+def read_lines(stream: io.BufferedIOBase) -> Iterator[Line]:
+    """Every line, blank ones too, whatever the encoding and line ending. Binary files are refused."""
+    return split_lines(_blocks(stream))
+
+
+def parse_number(text: str) -> float | None:
+    """A finite number with a decimal point or comma, or None."""
+    plain = text.strip().replace(",", ".").replace("−", "-").replace("–", "-")
+    return value if _NUMBER.fullmatch(plain) and abs(value := float(plain)) != float("inf") else None
+
+
+def shorten(text: str, width: int = 60) -> str:
+    """Users' text as a message quotes it: short, and with no control characters."""
+    shown = "".join(letter if letter.isprintable() else " " for letter in text[:width])
+    return shown + "…" * (len(text) > width)
