@@ -1,4 +1,4 @@
-"""A figure as plain shapes, which the window paints and `to_svg` writes, and where its bases and pairs are."""
+"""A figure as plain shapes, which the window paints and `to_svg` writes, and where its bases lie."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -26,7 +26,8 @@ class Hit(NamedTuple):
 class Targets:
     """`bases` has shape (n, 2). `pairs` has shape (k, 2) and `paths` (k, 7, 2), as in `Curves`.
 
-    A pair drawn twice is listed twice, and one drawn as a dot has a path of no length.
+    A pair drawn twice is listed twice, and one drawn as a dot has a path of no length. `structure`
+    tells the figure's own pairs from a reference's and from the merely possible.
     """
 
     bases: Floats = field(default_factory=lambda: np.empty((0, 2)))
@@ -34,6 +35,7 @@ class Targets:
     pairs: Ints = field(default_factory=lambda: np.empty((0, 2), dtype=np.int64))
     paths: Floats = field(default_factory=lambda: np.empty((0, 7, 2)))
     pair_width: float = 0.0
+    structure: frozenset[Pair] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +68,12 @@ class Scene:
 
     def helix(self, pair: Pair) -> list[Pair]:
         """The drawn pairs that stack directly with `pair`, itself included, from the outermost inwards."""
+        among = self.targets.structure if pair in self.targets.structure else self._rows
         i, j = pair
-        while (i - 1, j + 1) in self._rows:
+        while (i - 1, j + 1) in among:
             i, j = i - 1, j + 1
         helix = []
-        while (i, j) in self._rows:
+        while (i, j) in among:
             helix.append((i, j))
             i, j = i + 1, j - 1
         return helix
@@ -80,11 +83,8 @@ class Scene:
         targets, pairs = self.targets, list(pairs)
         paths = targets.paths[[row for pair in pairs for row in self._rows.get(pair, ())]]
         ringed = [base for base in sorted(set(bases).union(*pairs)) if 0 <= base < len(targets.bases)]
-        is_dot = (paths[:, 0] == paths[:, -1]).all(axis=1)
-        translucent = colour & 0x00FFFFFF | 0x90000000
         return (
-            Curves(paths[~is_dot], translucent, targets.pair_width),
-            Discs(paths[is_dot, 0], colour, 0.75 * targets.pair_width, 0.2 * targets.pair_width),
+            *strokes(paths, colour & 0xA0FFFFFF, targets.pair_width, dot=0.75 * targets.pair_width),
             Discs(targets.bases[ringed], colour, 1.1 * targets.base_radius, 0.3 * targets.base_radius),
         )
 
@@ -98,6 +98,13 @@ class Scene:
         for row, (i, j) in enumerate(self.targets.pairs.tolist()):
             rows.setdefault((i, j), []).append(row)
         return rows
+
+
+def strokes(paths: Floats, colour: int, width: float, dashed: bool = False, dot: float = 0.0) -> list[Shape]:
+    """Lines along `paths`, shape (k, 7, 2); a path of no length gets a ring of radius `dot` instead."""
+    is_dot = (paths[:, 0] == paths[:, -1]).all(axis=1)
+    rings = Discs(paths[is_dot, 0], colour, dot or 0.75 * width, min(width, 2.5))
+    return [Curves(paths[~is_dot], colour, width, dashed), rings]
 
 
 def _distances(paths: Floats, point: Floats) -> Floats:

@@ -8,6 +8,7 @@ from engine.arrays import Floats, Ints
 from engine.drawing.scene import Scene
 from engine.drawing.shapes import DASH, FONT_FAMILIES, Boxes, Curves, Discs, Lines, Rect, Shape, Texts
 
+_LARGEST_PAGE = 4_000  # Pixels. Viewers refuse far larger pages; the detail is all there on zooming.
 _NOT_IN_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -18,10 +19,13 @@ def xml_text(text: str) -> str:
 
 def to_svg(scene: Scene, region: Rect | None = None) -> str:
     """The SVG document of the whole scene, or of one region of it."""
-    x, y, width, height = (_number(value) for value in region or scene.bounds)
+    shown = region or scene.bounds
+    x, y, width, height = map(_number, shown)
+    zoom = _LARGEST_PAGE / max(shown.width, shown.height, _LARGEST_PAGE)
     parts = [
         '<?xml version="1.0" encoding="UTF-8"?>',
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" '
+        f'width="{_number(shown.width * zoom)}" height="{_number(shown.height * zoom)}" '
         f'viewBox="{x} {y} {width} {height}" font-family="{", ".join(FONT_FAMILIES)}, sans-serif" '
         'stroke-linecap="round" stroke-linejoin="round">',
         f"<title>{xml_text(scene.title)}</title>",

@@ -1,0 +1,103 @@
+"""The arc diagram: the sequence on a line, its pairs above, and another structure's mirrored below."""
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.drawing.annotations import annotate
+from engine.drawing.colouring import agreement_labels, base_colours, pair_colours, shared_pairs
+from engine.drawing.figure import Figure
+from engine.drawing.frame import Key, Swatch, caption, caption_scale, framed
+from engine.drawing.ruler import CELL, NUMBER_SIZE, cells, ticks
+from engine.drawing.scene import Scene, Targets
+from engine.drawing.shapes import Curves, Lines, Shape, Texts, bounds_of
+from engine.drawing.symbols import centred, pair_array
+from engine.drawing.theme import ramp
+
+_KAPPA = 0.5523  # Where a cubic's controls go for a quarter of an ellipse.
+_HALF_ELLIPSE = np.array([[-1, 0], [-1, _KAPPA], [-_KAPPA, 1], [0, 1], [_KAPPA, 1], [1, _KAPPA], [1, 0]])
+_ABOVE, _BELOW = -CELL / 2 - 2, CELL / 2 + 20
+
+
+def arcs_scene(figure: Figure) -> Scene:
+    """Draw the pairs as arcs, and those of `figure.reference`, if there is one, upside down below."""
+    theme, length, reference = figure.theme, len(figure.sequence), figure.reference
+    bases = np.column_stack([np.arange(length) * CELL, np.zeros(length)])
+    pairs, mirrored = pair_array(figure.structure.pairs), pair_array(reference.pairs if reference else ())
+    widest = np.diff(np.vstack([pairs, mirrored])).max(initial=1)
+    flattening = min(1.0, max((0.5 if reference else 0.75) * length, 30) / widest)
+    scale = caption_scale(length * CELL, 0)
+    width = min(2.6 * scale, 0.8 * CELL)
+
+    def arcs(which: Ints, below: bool = False) -> Floats:
+        radii = np.diff(which) * CELL / 2 * [1, flattening if below else -flattening]
+        feet = np.column_stack(
+            [
+                which.mean(axis=1) * CELL,
+                np.full(len(which), _BELOW + width / 2 if below else _ABOVE - width / 2),
+            ]
+        )
+        return np.asarray(feet[:, None] + radii[:, None] * _HALF_ELLIPSE)
+
+    fills, upper, lower = base_colours(figure), arcs(pairs), arcs(mirrored, below=True)
+    curves, keys = _coloured_arcs(figure, upper, lower, width)
+    marks = annotate(figure, bases, CELL / 2, arcs)
+    ends = np.array([[-1.3 * CELL, 0], [(length + 0.3) * CELL, 0]])
+    shapes = [
+        *marks.under,
+        *curves,
+        *cells(figure, bases, fills.values),
+        *marks.over,
+        centred(ends, theme.ink, ["5′", "3′"], 13.0, bold=True),
+        *_numbering(figure, CELL / 2, 1.0 if scale > 1.5 else scale**0.5),
+    ]
+    if reference:
+        corner = np.array([[0, max(bounds_of(shapes).bottom, _BELOW + 16 * scale)]])
+        shapes.append(Texts(corner, theme.muted, [caption(figure.reference_name)], 12 * scale, "start"))
+    if scale > 1.5:  # The numbers beside the letters are too small to read with the whole in view.
+        y = bounds_of(shapes).bottom + 8 * scale
+        shapes.append(Lines(np.array([[[0, y], [bases[-1, 0], y]]]), theme.backbone, 0.8 * scale))
+        shapes += _numbering(figure, y, scale)
+    drawn = np.vstack([pairs, mirrored]), np.vstack([upper, lower])
+    targets = Targets(bases, CELL / 2, *drawn, max(width + 3, 6), frozenset(figure.structure.pairs))
+    return framed(figure, shapes, [*fills.keys, *keys, *marks.keys], targets)
+
+
+def _coloured_arcs(
+    figure: Figure, upper: Floats, lower: Floats, width: float
+) -> tuple[list[Shape], list[Key]]:
+    """Colour shows probability if asked to, and dashes then mark extra pairs; otherwise it shows agreement."""
+    theme, structure, reference = figure.theme, figure.structure, figure.reference
+    by_probability = figure.colouring == "probability"
+    colours, keys = pair_colours(figure, theme.muted, compare=True)
+    if by_probability:
+        probabilities = figure.probabilities
+        values = probabilities.of_pairs(structure) if probabilities else np.full(len(upper), np.nan)
+        colours, keys = ramp(theme.probability, values, theme.missing), []
+    if reference is None:
+        return [Curves(upper, colours, width)], keys
+    correct, found = shared_pairs(structure, reference), shared_pairs(reference, structure)
+    if not by_probability:
+        return [
+            Curves(upper, colours, width),
+            Curves(lower, np.where(found, theme.green, theme.blue), width),
+        ], keys
+    both, extra, missed = agreement_labels(figure)
+    shapes: list[Shape] = [
+        Curves(upper[correct], colours[correct], width),
+        Curves(upper[~correct], colours[~correct], 0.7 * width, dashed=True),
+        Curves(lower, np.where(found, theme.backbone, theme.red), width),
+    ]
+    return shapes, [
+        Swatch("line", theme.backbone, both),
+        Swatch("dashes", theme.muted, extra),
+        Swatch("line", theme.red, missed),
+    ]
+
+
+def _numbering(figure: Figure, y: float, scale: float) -> list[Shape]:
+    bases, texts = ticks(figure, NUMBER_SIZE * scale)
+    tops = np.column_stack([bases * CELL, np.full(len(bases), y)])
+    return [
+        Lines(tops[:, None] + np.array([[0, 0], [0, 3 * scale]]), figure.theme.backbone, 0.8 * scale),
+        centred(tops + np.array([0, 10 * scale]), figure.theme.muted, texts, NUMBER_SIZE * scale),
+    ]

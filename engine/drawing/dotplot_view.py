@@ -1,0 +1,84 @@
+"""The dot plot: pair probabilities above the diagonal, and the structure below it."""
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.drawing.annotations import annotate
+from engine.drawing.colouring import base_colours, pair_colours, probability_bar, shared_pairs
+from engine.drawing.figure import Figure
+from engine.drawing.frame import caption_scale, framed
+from engine.drawing.ruler import CELL, NUMBER_SIZE, cells, ticks
+from engine.drawing.scene import Scene, Targets
+from engine.drawing.shapes import CAP_HEIGHT, Boxes, Lines, Shape, Texts
+from engine.drawing.symbols import pair_array, squares
+from engine.drawing.theme import ramp
+
+_SMALLEST_SEEN = 2.4  # Pixels, with the whole plot in view.
+_HALO_FROM = 0.1
+
+
+def dotplot_scene(figure: Figure) -> Scene:
+    """Pair (i, j) is at row i and column j, its area its probability; the structure's is at row j, column i."""
+    theme, length, reference = figure.theme, len(figure.sequence), figure.reference
+    scale = caption_scale(length * CELL, length * CELL)
+    along = np.arange(length) * CELL
+    diagonal = np.column_stack([along, along])
+    fills = base_colours(figure)
+
+    pairs = pair_array(figure.structure.pairs)
+    colours, keys = pair_colours(figure, theme.ink, compare=True)
+    if reference is not None:
+        missed = pair_array(reference.pairs)[~shared_pairs(reference, figure.structure)]
+        pairs, colours = np.vstack([pairs, missed]), np.append(colours, np.full(len(missed), theme.blue))
+    centres, weights = pairs * CELL, np.ones(len(pairs))
+    if (found := figure.probabilities) is not None:
+        order = np.argsort(found.probability)
+        likely = np.column_stack([found.five, found.three])[order].astype(np.int64)
+        pairs, centres = np.vstack([pairs, likely]), np.vstack([centres, likely[:, ::-1] * CELL])
+        weights = np.append(weights, found.probability[order])
+        colours = np.append(colours, ramp(theme.probability, found.probability[order], theme.missing))
+        keys.insert(0, probability_bar(theme))
+
+    def dots(which: Ints) -> Floats:
+        return np.repeat(which[:, None] * CELL, 7, axis=1)
+
+    marks = annotate(figure, diagonal, CELL / 2, dots)
+    shapes = [*_grid(figure, scale), *marks.under]
+    if _SMALLEST_SEEN * scale > CELL:  # Cells are too small to see, so the likelier get a pale surround.
+        seen = weights >= _HALO_FROM
+        shapes.append(
+            _boxes(centres[seen], _SMALLEST_SEEN * scale * np.sqrt(weights[seen]), colours[seen] & 0x60FFFFFF)
+        )
+    margin = np.full(length, -CELL - 3)
+    shapes += [
+        _boxes(centres, (CELL - 1) * np.sqrt(weights), colours),
+        *cells(figure, np.column_stack([along, margin]), fills.values),
+        *cells(figure, np.column_stack([margin, along]), fills.values),
+        *marks.over,
+    ]
+    paths = np.repeat(centres[:, None], 7, axis=1)
+    targets = Targets(diagonal, CELL / 2, pairs, paths, CELL, frozenset(figure.structure.pairs))
+    return framed(figure, shapes, [*fills.keys, *keys, *marks.keys], targets)
+
+
+def _boxes(centres: Floats, sides: Floats, colours: Ints) -> Boxes:
+    return Boxes(np.column_stack([centres - sides[:, None] / 2, sides, sides]), colours)
+
+
+def _grid(figure: Figure, scale: float) -> list[Shape]:
+    theme, size = figure.theme, 1.1 * NUMBER_SIZE * scale
+    low, high = -CELL / 2, (len(figure.sequence) - 0.5) * CELL
+    bases, texts = ticks(figure, size)
+    at = bases * CELL
+    columns = np.stack([np.column_stack([at, np.full(len(at), edge)]) for edge in (low, high)], axis=1)[
+        at > 0
+    ]
+    outside = np.full(len(at), -1.5 * CELL - 3 - 0.5 * size)
+    thin = min(0.8 * scale, CELL / 3)
+    return [
+        Lines(np.vstack([columns, columns[..., ::-1]]), theme.faint, thin),
+        Lines(np.array([[[low, low], [high, high]]]), theme.backbone, thin),
+        squares(np.full((1, 2), (low + high) / 2), theme.backbone, (high - low) / 2, thin),
+        Texts(np.column_stack([at, outside]), theme.muted, texts, size),
+        Texts(np.column_stack([outside, at + size * CAP_HEIGHT / 2]), theme.muted, texts, size, "end"),
+    ]

@@ -1,0 +1,200 @@
+"""Find the pose nearest to the ideal in which nothing overlaps.
+
+The search starts from a fan in which no two helices cross, whatever their lengths, and never takes a step
+that makes two cross. Each step is damped Gauss–Newton on a sum of squares: stretched and squeezed runs,
+loops out of their ideal shape, and parts too close together. The unknowns are each loop's x, y and radius,
+which keeps the system sparse.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.linalg import splu
+
+from engine.arrays import Floats, Ints
+from engine.drawing.geometry import Points
+from engine.drawing.layout2d.circles import MIN_RADIUS, SHORTEST_STEP, Circles, Pose, apothem
+from engine.drawing.layout2d.contacts import Contacts, crossed_helices, find_contacts
+
+_STRETCH, _SQUEEZE, _TOUCH, _CROWD, _RIGID = 2.0, 20.0, 5.0, 0.12, 100.0
+_BEND_HELIX, _BEND_JUNCTION, _RESIZE = 1.2, 0.4, 0.5
+_ELBOW_ROOM = 2.0
+_LOOK_AHEAD = 6.0
+_MAX_STEPS = 150
+STATS = []
+
+
+class _Gradient(NamedTuple):
+    """Sparse rows, as two arrays of shape (rows, entries): the unknown, and the derivative by it."""
+
+    unknowns: Ints
+    values: Floats
+
+    def times(self, factors: Floats | float) -> "_Gradient":
+        return _Gradient(self.unknowns, self.values * np.reshape(factors, (-1, 1)))
+
+    def plus(self, *others: "_Gradient") -> "_Gradient":
+        return _Gradient(
+            np.hstack([part.unknowns for part in (self, *others)]),
+            np.hstack([part.values for part in (self, *others)]),
+        )
+
+    def rows(self, chosen: Ints | slice) -> "_Gradient":
+        return _Gradient(self.unknowns[chosen], self.values[chosen])
+
+    def change(self, step: Floats) -> Floats:
+        return np.asarray((self.values * step[self.unknowns]).sum(axis=1))
+
+
+def _moving(loops: Ints, along: Points) -> _Gradient:
+    return _Gradient(3 * loops[:, None] + [0, 1], np.column_stack([along.real, along.imag]))
+
+
+def _growing(loops: Ints, rate: Floats) -> _Gradient:
+    return _Gradient(3 * loops[:, None] + 2, rate[:, None])
+
+
+def _fan(circles: Circles, ideal: Pose) -> Pose:
+    """Give each subtree a wedge of directions of its own, in proportion to its hairpins."""
+    tree = circles.tree
+    hairpins = np.append(0, np.cumsum([not children for children in tree.children]))
+    middle = (hairpins[:-1] + hairpins[tree.end]) / 2
+    domains = np.array(tree.children[0])
+    room = circles.angles(ideal.direction)[tree.loop == 0]
+    wedges = np.minimum(np.minimum(room, np.roll(room, 1)), np.pi)
+    rank = np.searchsorted(domains, np.arange(tree.size), side="right") - 1
+    domain = domains[rank]
+    share = (middle - middle[domain]) / (hairpins[tree.end] - hairpins[:-1])[domain]
+    return Pose(ideal.radius, ideal.direction[domain] + wedges[rank] * share)
+
+
+class _Problem:
+    """The terms of the sum. Those of `_run_terms` come in rows; its first two, and contacts, count if > 0."""
+
+    def __init__(self, circles: Circles, ideal: Pose) -> None:
+        self.circles, self.tree = circles, circles.tree
+        tree = self.tree
+        self.radius, self.angle = ideal.radius[tree.loop], circles.angles(ideal.direction)
+        self.longest = np.maximum(circles.circle_step(self.radius, self.angle), 1)
+        self.shortest = np.minimum(circles.widest_step(self.radius, self.angle), SHORTEST_STEP)
+        self.stretch = _STRETCH * tree.steps**0.25
+        self.stretch[-1] = 0  # The two ends may be any distance apart.
+        self.bend = np.where((tree.degree[tree.loop] == 2) & (tree.loop > 0), _BEND_HELIX, _BEND_JUNCTION)
+
+    def _run_terms(self, radius: Floats, angle: Floats) -> Floats:
+        stretch = self.circles.circle_step(radius, angle) - self.longest
+        widest = self.circles.widest_step(radius, angle)
+        widest[-1] = self.circles.circle_step(radius, angle)[-1]
+        return np.stack(
+            [
+                self.stretch * stretch * np.sqrt(1 + np.maximum(stretch, 0)),
+                _SQUEEZE * (self.shortest - widest),
+                self.bend * (angle - self.angle),
+                _RESIZE * np.log(radius / self.radius),
+            ]
+        )
+
+    def _contact_terms(self, contacts: Contacts) -> Floats:
+        """A barrier that keeps parts from touching, and a faint wish for some more room."""
+        needed, distance = contacts.needed, contacts.distance
+        barrier = np.where(distance < needed, needed * np.log(needed / distance), needed - distance)
+        wished = needed + np.minimum(contacts.spare, _ELBOW_ROOM)
+        return np.stack([_TOUCH * barrier, _CROWD * (wished - distance)])
+
+    def cost(self, pose: Pose, bulges: Floats) -> float:
+        runs = self._run_terms(pose.radius[self.tree.loop], self.circles.angles(pose.direction))
+        contacts = self._contact_terms(find_contacts(self.circles, pose, bulges, _ELBOW_ROOM))
+        return float(sum((terms**2).sum() for terms in (runs[:2].clip(0), runs[2:], contacts.clip(0))))
+
+    def step(self, pose: Pose, bulges: Floats, damping: float) -> Pose:
+        """The change of pose that is best if every term were linear."""
+        tree, loops = self.tree, np.arange(self.tree.size)
+        inset, heading = apothem(pose.radius), np.exp(1j * pose.direction)
+        sideways = 1j * heading / (inset + self.circles.helix_length + inset[tree.parent])
+        turning = _moving(loops, sideways).plus(_moving(tree.parent, -sideways))
+        opening = turning.rows(tree.after).plus(turning.rows(tree.before).times(-1))
+        lengthening = _moving(loops, heading).plus(
+            _moving(tree.parent, -heading),
+            _growing(loops, -pose.radius / inset),
+            _growing(tree.parent, -(pose.radius / inset)[tree.parent]),
+        )
+        pinned = _moving(np.zeros(2, dtype=int), np.array([1, 1j]))
+        held = [
+            lengthening.rows(slice(1, None)).times(_RIGID),
+            pinned,
+            turning.rows(slice(1, 2)),
+            opening.times(damping),
+            _growing(loops, damping / pose.radius),
+        ]
+        terms = [(np.zeros(len(gradient.values)), gradient, False) for gradient in held]
+
+        radius, angle, nudge = pose.radius[tree.loop], self.circles.angles(pose.direction), 1e-6
+        values = self._run_terms(radius, angle)
+        by_radius = (self._run_terms(radius + nudge, angle) - values) / nudge
+        by_angle = (self._run_terms(radius, angle + nudge) - values) / nudge
+        for row, value in enumerate(values):
+            terms.append(
+                (value, opening.times(by_angle[row]).plus(_growing(tree.loop, by_radius[row])), row < 2)
+            )
+
+        near = find_contacts(self.circles, pose, bulges, _LOOK_AHEAD)
+        ratio = np.maximum(near.needed / near.distance, 1)
+        closing = _moving(near.loop, -near.normal).plus(
+            _moving(near.other, near.normal * (1 - near.share)),
+            _moving(tree.parent[near.other], near.normal * near.share),
+        )
+        free = near.spare > 0
+        swelling = _growing(near.loop, 1.0 * free).plus(_growing(near.other, near.is_loop * free))
+        barrier, crowding = self._contact_terms(near)
+        terms.append(
+            (barrier, closing.times(ratio).plus(swelling.times(1 + np.log(ratio))).times(_TOUCH), True)
+        )
+        terms.append((crowding, closing.plus(swelling).times(_CROWD), True))
+
+        change = _least_squares(terms, 3 * tree.size)
+        return Pose(change[2::3], turning.change(change))
+
+
+def _least_squares(terms: list[tuple[Floats, _Gradient, bool]], size: int) -> Floats:
+    """Minimise Σ (value + gradient · x)², where a one-sided term counts only while it is positive."""
+    values = np.concatenate([value for value, _, _ in terms])
+    one_sided = np.concatenate([np.full(len(value), flag) for value, _, flag in terms])
+    widths = np.concatenate([np.full(len(value), rows.values.shape[1]) for value, rows, _ in terms])
+    entries = np.concatenate([rows.values.ravel() for _, rows, _ in terms])
+    unknowns = np.concatenate([rows.unknowns.ravel() for _, rows, _ in terms])
+    matrix = csr_array((entries, unknowns, np.append(0, np.cumsum(widths))), shape=(len(values), size))
+    active = ~one_sided | (values > 0)
+    for _ in range(4):
+        rows = matrix[np.flatnonzero(active)]
+        factors = splu((rows.T @ rows).tocsc(), "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True})
+        change = factors.solve(-(rows.T @ values[active]))
+        broken = ~active & (values + matrix @ change > 0.05)
+        if not broken.any():
+            break
+        active |= broken
+    return np.asarray(change)
+
+
+def untangle(circles: Circles, ideal: Pose) -> Pose:
+    """A pose near `ideal` with room between its parts."""
+    problem, pose, damping = _Problem(circles, ideal), _fan(circles, ideal), 1.0
+    calm = 0
+    for it in range(_MAX_STEPS):
+        bulges = circles.bulges(pose)
+        cost, change = problem.cost(pose, bulges), problem.step(pose, bulges, damping)
+        gain = 0.0
+        for share in 0.5 ** np.arange(8):
+            radius = np.maximum(pose.radius + share * change.radius, MIN_RADIUS)
+            trial = Pose(radius, pose.direction + share * change.direction)
+            if circles.angles(trial.direction).min() <= 0 or len(crossed_helices(circles, trial)[0]):
+                continue
+            if (gain := cost - problem.cost(trial, bulges)) > 0:
+                pose = trial
+                break
+        STATS.append((it, cost, share, damping))
+        calm = calm + 1 if gain < 0.01 * cost + 1e-3 else 0
+        if calm == 3:
+            break
+        damping = max(damping / 2, 0.1) if share == 1 else min(damping / share**0.5, 100)
+    return pose
