@@ -35,10 +35,10 @@ def annotate(figure: Figure, bases: Floats, radius: float, paths_of: Callable[[I
         marks.under.extend(strokes(paths_of(pair_array(lost)), theme.red, 1.3, dashed=True, dot=0.8 * radius))
         marks.keys.append(Swatch("dashes", theme.red, "pair lost"))
     if constraints.forced:
-        marks.over.append(Discs(bases[pair_array(constraints.forced).ravel()], theme.ink, radius, 1.6))
+        marks.over.append(Discs(bases[pair_array(constraints.forced).ravel()], theme.ink, radius + 1.2, 1.3))
         marks.keys.append(Swatch("ring", theme.ink, "forced pair"))
     if constraints.unpaired:
-        marks.over.append(squares(bases[sorted(constraints.unpaired)], theme.ink, radius, 1.3))
+        marks.over.append(squares(bases[sorted(constraints.unpaired)], theme.ink, radius + 0.5, 1.3))
         marks.keys.append(Swatch("square", theme.ink, "forced unpaired"))
     if constraints.forbidden:
         paths = paths_of(pair_array(constraints.forbidden))

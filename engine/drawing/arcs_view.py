@@ -26,7 +26,7 @@ def arcs_scene(figure: Figure) -> Scene:
     widest = np.diff(np.vstack([pairs, mirrored])).max(initial=1)
     flattening = min(1.0, max((0.5 if reference else 0.75) * length, 30) / widest)
     scale = caption_scale(length * CELL, 0)
-    width = min(2.6 * scale, 0.8 * CELL)
+    width = min(2.6 * scale**0.6, 0.9 * CELL)
 
     def arcs(which: Ints, below: bool = False) -> Floats:
         radii = np.diff(which) * CELL / 2 * [1, flattening if below else -flattening]
@@ -41,13 +41,14 @@ def arcs_scene(figure: Figure) -> Scene:
     fills, upper, lower = base_colours(figure), arcs(pairs), arcs(mirrored, below=True)
     curves, keys = _coloured_arcs(figure, upper, lower, width)
     marks = annotate(figure, bases, CELL / 2, arcs)
-    ends = np.array([[-1.3 * CELL, 0], [(length + 0.3) * CELL, 0]])
+    end_size = max(13.0, 10 * scale)
+    ends = np.array([[-CELL / 2 - 0.9 * end_size, 0], [(length - 0.5) * CELL + 0.9 * end_size, 0]])
     shapes = [
         *marks.under,
         *curves,
         *cells(figure, bases, fills.values),
         *marks.over,
-        centred(ends, theme.ink, ["5′", "3′"], 13.0, bold=True),
+        centred(ends, theme.ink, ["5′", "3′"], end_size, bold=True),
         *_numbering(figure, CELL / 2, 1.0 if scale > 1.5 else scale**0.5),
     ]
     if reference:
@@ -79,18 +80,18 @@ def _coloured_arcs(
     if not by_probability:
         return [
             Curves(upper, colours, width),
-            Curves(lower, np.where(found, theme.green, theme.blue), width),
+            Curves(lower, np.where(found, theme.green, theme.violet), width),
         ], keys
     both, extra, missed = agreement_labels(figure)
     shapes: list[Shape] = [
         Curves(upper[correct], colours[correct], width),
         Curves(upper[~correct], colours[~correct], 0.7 * width, dashed=True),
-        Curves(lower, np.where(found, theme.backbone, theme.red), width),
+        Curves(lower, np.where(found, theme.backbone, theme.violet), width),
     ]
     return shapes, [
         Swatch("line", theme.backbone, both),
         Swatch("dashes", theme.muted, extra),
-        Swatch("line", theme.red, missed),
+        Swatch("line", theme.violet, missed),
     ]
 
 

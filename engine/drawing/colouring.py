@@ -11,7 +11,7 @@ from engine.drawing.theme import Theme, mix, ramp
 from engine.rna import Structure
 from engine.rna.alphabet import BASES, UNKNOWN, encode
 
-_STATES = {"L": "L unpaired", "P": "P 5′ side", "Q": "Q 5′ side", "R": "R 3′ side"}
+_STATES = {"L": "L unpaired or 5′", "P": "P stem start", "Q": "Q second pair", "R": "R rest of stem"}
 
 
 class Colours(NamedTuple):
@@ -22,6 +22,18 @@ class Colours(NamedTuple):
 def tint(theme: Theme, colour: int) -> int:
     """A line's colour, softened for filling a base."""
     return mix(colour, theme.background, 0.42)
+
+
+def base_fills(theme: Theme) -> dict[str, int]:
+    """The fills of A, C, G and U."""
+    hues = (theme.orange, theme.blue, theme.purple, theme.green)
+    return {base: tint(theme, hue) for base, hue in zip(BASES, hues, strict=True)}
+
+
+def state_fills(theme: Theme) -> dict[str, int]:
+    """The fills of L, P, Q and R."""
+    hues = [theme.faint, *(tint(theme, hue) for hue in (theme.red, theme.orange, theme.blue))]
+    return dict(zip(_STATES, hues, strict=True))
 
 
 def probability_bar(theme: Theme) -> ColourBar:
@@ -55,16 +67,15 @@ def base_colours(figure: Figure) -> Colours:
         case "plain":
             fills = np.full(length, theme.faint)
         case "base":
-            hues = [tint(theme, hue) for hue in (theme.orange, theme.blue, theme.purple, theme.green)]
+            hues = list(base_fills(theme).values())
             fills = classes(np.minimum(encode(figure.sequence), UNKNOWN), hues, list(BASES))
         case "state" if figure.states:
             codes = np.array(["".join(_STATES).find(state) for state in figure.states])
-            hues = [theme.faint, *(tint(theme, hue) for hue in (theme.blue, theme.green, theme.orange))]
-            fills = classes(codes, hues, list(_STATES.values()))
+            fills = classes(codes, list(state_fills(theme).values()), list(_STATES.values()))
         case "agreement" if figure.reference is not None:
             ours, theirs = figure.structure.partners(), figure.reference.partners()
             codes = np.select([(ours >= 0) & (ours == theirs), ours >= 0, theirs >= 0], [0, 1, 2], 3)
-            hues = [*(tint(theme, hue) for hue in (theme.green, theme.red, theme.blue)), theme.faint]
+            hues = [*(tint(theme, hue) for hue in (theme.green, theme.red, theme.violet)), theme.faint]
             fills = classes(codes, hues, [*agreement_labels(figure), "unpaired in both"])
         case "probability" if figure.probabilities is not None:
             fills = ramp(theme.probability, figure.probabilities.of_bases(figure.structure), theme.missing)
@@ -89,7 +100,7 @@ def pair_colours(figure: Figure, plain: int, compare: bool) -> Colours:
     """The colour of each pair: by agreement if `compare` and there is a reference, else plain or pseudoknot."""
     theme = figure.theme
     if compare and figure.reference is not None:
-        hues = (theme.green, theme.red, theme.blue)
+        hues = (theme.green, theme.red, theme.violet)
         keys: list[Key] = [Swatch("line", *key) for key in zip(hues, agreement_labels(figure), strict=True)]
         colours = np.where(shared_pairs(figure.structure, figure.reference), theme.green, theme.red)
         return Colours(colours, [] if figure.colouring == "agreement" else keys)

@@ -4,32 +4,28 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.drawing.annotations import annotate
-from engine.drawing.colouring import base_colours, pair_colours, probability_bar, shared_pairs
+from engine.drawing.colouring import agreement_labels, base_colours, probability_bar, shared_pairs
 from engine.drawing.figure import Figure
-from engine.drawing.frame import caption_scale, framed
+from engine.drawing.frame import Key, Swatch, caption_scale, framed
 from engine.drawing.ruler import CELL, NUMBER_SIZE, cells, ticks
 from engine.drawing.scene import Scene, Targets
 from engine.drawing.shapes import CAP_HEIGHT, Boxes, Lines, Shape, Texts
 from engine.drawing.symbols import pair_array, squares
 from engine.drawing.theme import ramp
 
-_SMALLEST_SEEN = 2.4  # Pixels, with the whole plot in view.
+_SMALLEST_SEEN = 4.0  # Pixels, with the whole plot in view.
 _HALO_FROM = 0.1
 
 
 def dotplot_scene(figure: Figure) -> Scene:
     """Pair (i, j) is at row i and column j, its area its probability; the structure's is at row j, column i."""
-    theme, length, reference = figure.theme, len(figure.sequence), figure.reference
+    theme, length = figure.theme, len(figure.sequence)
     scale = caption_scale(length * CELL, length * CELL)
     along = np.arange(length) * CELL
     diagonal = np.column_stack([along, along])
     fills = base_colours(figure)
 
-    pairs = pair_array(figure.structure.pairs)
-    colours, keys = pair_colours(figure, theme.ink, compare=True)
-    if reference is not None:
-        missed = pair_array(reference.pairs)[~shared_pairs(reference, figure.structure)]
-        pairs, colours = np.vstack([pairs, missed]), np.append(colours, np.full(len(missed), theme.blue))
+    pairs, colours, keys = _structure_dots(figure)
     centres, weights = pairs * CELL, np.ones(len(pairs))
     if (found := figure.probabilities) is not None:
         order = np.argsort(found.probability)
@@ -59,6 +55,19 @@ def dotplot_scene(figure: Figure) -> Scene:
     paths = np.repeat(centres[:, None], 7, axis=1)
     targets = Targets(diagonal, CELL / 2, pairs, paths, CELL, frozenset(figure.structure.pairs))
     return framed(figure, shapes, [*fills.keys, *keys, *marks.keys], targets)
+
+
+def _structure_dots(figure: Figure) -> tuple[Ints, Ints, list[Key]]:
+    """The pairs below the diagonal, in colours that the scale of probability does not use."""
+    theme, structure, reference = figure.theme, figure.structure, figure.reference
+    pairs = pair_array(structure.pairs)
+    if reference is None:
+        return pairs, np.full(len(pairs), theme.ink), [Swatch("box", theme.ink, "pair in the structure")]
+    missed = pair_array(reference.pairs)[~shared_pairs(reference, structure)]
+    kinds = np.append(~shared_pairs(structure, reference), np.full(len(missed), 2))
+    hues = (theme.muted, theme.red, theme.violet)
+    keys: list[Key] = [Swatch("box", *key) for key in zip(hues, agreement_labels(figure), strict=True)]
+    return np.vstack([pairs, missed]), np.array(hues)[kinds], keys
 
 
 def _boxes(centres: Floats, sides: Floats, colours: Ints) -> Boxes:

@@ -19,7 +19,7 @@ _LONGEST_CAPTION = 160
 
 
 class Swatch(NamedTuple):
-    kind: Literal["disc", "line", "dashes", "halo", "ring", "square", "cross"]
+    kind: Literal["disc", "box", "line", "dashes", "halo", "ring", "square", "cross"]
     colour: int
     label: str
 
@@ -70,7 +70,7 @@ def _legend(keys: Sequence[Key], theme: Theme, room: Rect, scale: float) -> list
     rows: list[list[tuple[Key, float]]] = []
     used = np.inf
     for key in dict.fromkeys(keys):
-        width = (bounds_of(_key_shapes(key, theme, 0, 0, scale)).right) + gap
+        width = bounds_of(_key_shapes(key, theme, 0, 0, scale)).right + gap
         if used + width > room.width + gap:
             rows.append([])
             used = 0
@@ -94,23 +94,21 @@ def _key_shapes(key: Key, theme: Theme, x: float, y: float, scale: float) -> lis
         return Texts(point, theme.muted, [text], size, "end" if at_end else "start")
 
     if isinstance(key, ColourBar):
-        lead = f"{key.label}\u2003{key.low}"
-        left, width, levels = (
-            x + text_width(lead, size) + 5 * scale,
-            _BAR_WIDTH * scale,
-            np.linspace(0, 1, 33),
-        )
+        left = x + text_width(key.label + key.low, size) + 14 * scale
+        width, levels = _BAR_WIDTH * scale, np.linspace(0, 1, 33)
         # Each box runs to the bar's end, under the later ones, so that no seams show.
         offsets = levels * width * 32 / 33
         rects = np.column_stack(
             np.broadcast_arrays(left + offsets, y - 5 * scale, width - offsets, 10 * scale)
         )
         bar = Boxes(rects, ramp(key.stops, levels, theme.missing))
-        return [label(lead, left - 5 * scale, at_end=True), bar, label(key.high, left + width + 5 * scale)]
+        low, high = label(key.low, left - 5 * scale, at_end=True), label(key.high, left + width + 5 * scale)
+        return [label(key.label, bounds_of([low]).x - 9 * scale, at_end=True), low, bar, high]
 
     centre, line = np.array([[x + 6 * scale, y]]), np.array([[[x, y], [x + 18 * scale, y]]])
     symbol: Shape = {
         "disc": Discs(centre, key.colour, 6 * scale),
+        "box": Boxes(np.array([[x, y - 5 * scale, 10 * scale, 10 * scale]]), key.colour),
         "ring": Discs(centre, key.colour, 5.5 * scale, 1.5 * scale),
         "square": squares(centre, key.colour, 5.5 * scale, 1.5 * scale),
         "cross": crosses(centre, key.colour, 4 * scale, 1.8 * scale),

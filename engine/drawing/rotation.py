@@ -1,12 +1,18 @@
-"""Turn a helix, with all that hangs from it, in a layout of shape (n, 2). Angles are clockwise, in radians."""
+"""Turn a helix, with all that hangs from it, in a layout of shape (n, 2). Angles are clockwise, in radians.
+
+Turns add up, and their order does not matter, so they can be stored by helix and replayed on a new layout.
+"""
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.drawing.geometry import Points, arc_points, to_points, to_xy, unit, unit_bow
+from engine.drawing.layout2d.circles import PAIR_WIDTH
 from engine.drawing.layout2d.tree import Tree
 from engine.drawing.shapes import STEP
 from engine.rna import Structure
+
+Point = tuple[float, float]
 
 
 def rotate_all(xy: Floats, angle: float) -> Floats:
@@ -18,22 +24,25 @@ def rotate_all(xy: Floats, angle: float) -> Floats:
 def rotate_helix(structure: Structure, xy: Floats, base: int, angle: float) -> Floats:
     """Swing the helix that holds `base`, or closes its loop, round the loop that it stands on.
 
-    The unpaired bases either side follow. A base that no helix encloses turns the whole drawing.
+    The unpaired bases either side follow. The only helix on the exterior takes both ends with it, and a
+    base that no helix encloses turns nothing.
     """
-    points = to_points(xy)
     tree, helix = _helix_of(structure, base)
     if tree is None:
-        return rotate_all(xy, angle)
+        return xy
+    points, loop = to_points(xy), tree.parent[helix]
     five, three = int(tree.five[helix]), int(tree.three[helix])
     pivot, turned = _pivot(tree, helix, points), points.copy()
-    turned[five : three + 1] = pivot + (points[five : three + 1] - pivot) * np.exp(1j * angle)
-    handedness = 1 if (points.conj() * np.roll(points, -1)).imag.sum() >= 0 else -1
-    beside = (tree.loop == tree.parent[helix]) & ((tree.before == helix) | (tree.after == helix))
+    branch = slice(None) if loop == 0 and tree.degree[0] == 1 else slice(five, three + 1)
+    turned[branch] = pivot + (points[branch] - pivot) * np.exp(1j * angle)
+    if tree.degree[loop] == 1:
+        return to_xy(turned)
+    beside = (tree.loop == loop) & ((tree.before == helix) | (tree.after == helix))
     for run in np.flatnonzero(beside[:-1]).tolist():
         span = slice(tree.start[run], tree.start[run] + tree.steps[run] + 1)
-        turned[span][1:-1] += _arc(turned[span], points[span], handedness) - _arc(
-            points[span], points[span], handedness
-        )
+        least_bow = np.pi * tree.steps[run] / _perimeter(tree, loop) / 2 if loop else 0.0
+        was, now = (_arc(run[span], least_bow, _handedness(tree, points)) for run in (points, turned))
+        turned[span][1:-1] += now - was
     if helix == tree.after[-1]:
         turned[:five] += turned[five] - points[five]
     if helix == tree.before[-1]:
@@ -41,47 +50,52 @@ def rotate_helix(structure: Structure, xy: Floats, base: int, angle: float) -> F
     return to_xy(turned)
 
 
-def drag_angle(
-    structure: Structure, xy: Floats, base: int, start: tuple[float, float], end: tuple[float, float]
-) -> float:
-    """The angle for `rotate_helix` that follows a drag from `start` to `end`, both in scene coordinates."""
-    points = to_points(xy)
+def drag_turn(
+    structure: Structure, xy: Floats, base: int, start: Point, end: Point
+) -> tuple[int, float] | None:
+    """For a drag of `base` between two scene points: the helix's first base and the angle to turn it by."""
     tree, helix = _helix_of(structure, base)
-    pivot = STEP * (points.mean() if tree is None else _pivot(tree, helix, points))
-    return float(np.angle((complex(*end) - pivot) * np.conj(complex(*start) - pivot)))
+    if tree is None:
+        return None
+    pivot = STEP * _pivot(tree, helix, to_points(xy))
+    return int(tree.five[helix]), float(np.angle((complex(*end) - pivot) * np.conj(complex(*start) - pivot)))
 
 
-def drag_helix(
-    structure: Structure, xy: Floats, base: int, start: tuple[float, float], end: tuple[float, float]
-) -> Floats:
-    """The layout after dragging `base` from `start` to `end`, both in scene coordinates."""
-    return rotate_helix(structure, xy, base, drag_angle(structure, xy, base, start, end))
+def drag_helix(structure: Structure, xy: Floats, base: int, start: Point, end: Point) -> Floats:
+    """The layout after dragging `base` between two scene points."""
+    turn = drag_turn(structure, xy, base, start, end)
+    return xy if turn is None else rotate_helix(structure, xy, *turn)
 
 
 def _helix_of(structure: Structure, base: int) -> tuple[Tree | None, int]:
-    """The innermost helix that encloses `base`, or no tree if turning it means turning everything."""
+    """The innermost helix that encloses `base`; no tree if there is none."""
     if not structure.pairs:
         return None, 0
     tree = Tree(structure)
     helix = int(np.flatnonzero((tree.five <= base) & (base <= tree.three)).max(initial=0))
-    return (None, 0) if helix == 0 or (helix == 1 and tree.degree[0] == 1) else (tree, helix)
+    return (tree if helix else None), helix
+
+
+def _perimeter(tree: Tree, loop: int) -> float:
+    return float(tree.steps[tree.runs_of(loop)].sum() + PAIR_WIDTH * tree.degree[loop])
+
+
+def _handedness(tree: Tree, points: Points) -> int:
+    """1 if the backbone runs clockwise, else −1. No turn deforms a hairpin, so the longest one tells."""
+    hairpin = np.where(tree.degree == 1, tree.three - tree.five, 0)[1:].argmax() + 1
+    outline = points[tree.five[hairpin] : tree.three[hairpin] + 1]
+    return 1 if (outline.conj() * np.roll(outline, -1)).imag.sum() >= -1e-9 else -1
 
 
 def _pivot(tree: Tree, helix: int, points: Points) -> complex:
-    """The middle of the loop that the helix stands on or, on the exterior, the helix's own foot."""
-    if tree.parent[helix] == 0:
-        return complex(points[tree.five[helix]] + points[tree.three[helix]]) / 2
-    runs = tree.runs_of(tree.parent[helix])
-    around = [
-        points[start : start + steps + 1]
-        for start, steps in zip(tree.start[runs], tree.steps[runs], strict=True)
-    ]
-    return complex(np.concatenate(around).mean())
+    """The point on the helix's axis where its loop's centre would be; on the exterior, its own foot."""
+    five, three = points[[tree.five[helix]]], points[[tree.three[helix]]]
+    depth = _perimeter(tree, tree.parent[helix]) / 2 / np.pi - 0.2 if tree.parent[helix] else 0.0
+    return complex(((five + three) / 2 + 1j * _handedness(tree, points) * unit(three - five) * depth)[0])
 
 
-def _arc(run: Points, before: Points, handedness: int) -> Points:
-    """Evenly spaced bases between the ends of `run`: an arc about as bowed as `before`, or more if it must be."""
+def _arc(run: Points, least_bow: float, handedness: int) -> Points:
+    """Evenly spaced bases between the two ends of `run`."""
     steps = np.array([len(run) - 1])
-    old_bow = abs(np.angle(unit(before[-1:] - before[0]) / unit(before[1:2] - before[0])))
-    bow = np.maximum(unit_bow(np.abs(run[-1:] - run[0]), steps), 0.4 * old_bow)
+    bow = np.maximum(unit_bow(np.abs(run[-1:] - run[0]), steps), least_bow)
     return arc_points(run[:1], run[-1:], steps, handedness * bow)

@@ -20,7 +20,7 @@ from engine.rna.nesting import stems_of
 
 _RADIUS = 0.43 * STEP
 _LETTER_SIZE = 10.5
-_BOWS = np.array([0, 0.15, -0.15, 0.3, -0.3, 0.5, -0.5])
+_BOWS = np.array([0, 0.15, -0.15, 0.25, -0.25, 0.4, -0.4])
 _MAX_ROUTED_WORK = 300_000  # Helices times bases; beyond it, lines are drawn straight.
 
 
@@ -47,7 +47,7 @@ def structure_scene(figure: Figure, xy: Floats | None = None) -> Scene:
     obstacles = np.concatenate([points[pairs[~knotted]].mean(axis=1), (points[:-1] + points[1:]) / 2])
     shapes = [
         *marks.under,
-        Curves(missed_paths, theme.blue, 1.0, dashed=True),
+        Curves(missed_paths, theme.violet, 1.0, dashed=True),
         Curves(paths[knotted], lines.values[knotted] & 0xC0FFFFFF, 1.5),
         Lines(backbone, theme.backbone, 2.4),
         *_pair_marks(figure, points, pairs[~knotted], lines.values[~knotted]),
@@ -95,7 +95,7 @@ def _routed(points: Points, pairs: Ints) -> Floats:
     bows = np.zeros(len(stems))
     if len(stems) * len(points) <= _MAX_ROUTED_WORK:
         for rank, stem in enumerate(stems):
-            costs = 3 * np.abs(_BOWS)
+            costs = 4 * np.abs(_BOWS)
             for i, j in (stem[0], stem[len(stem) // 2], stem[-1]):
                 chord = points[j] - points[i] or 1
                 seen = (np.delete(points, [i, j]) - points[i]) / chord
@@ -103,9 +103,7 @@ def _routed(points: Points, pairs: Ints) -> Floats:
                 slope = 4 * _BOWS[:, None] * (1 - 2 * x)
                 distance = np.abs(y - 4 * _BOWS[:, None] * x * (1 - x)) * abs(chord) / np.hypot(1, slope)
                 costs = (
-                    costs
-                    + (distance < 1.3 * _RADIUS).sum(axis=1) / 3
-                    + np.abs(_BOWS) * abs(chord) / STEP / 20
+                    costs + (distance < 1.3 * _RADIUS).sum(axis=1) / 3 + np.abs(_BOWS) * abs(chord) / STEP / 6
                 )
             bows[rank] = _BOWS[costs.argmin()]
     return _curves(points[pairs], np.repeat(bows, [len(stem) for stem in stems]))

@@ -11,7 +11,7 @@ _RAMP_LEVELS = 32  # Few enough that a painter changes brush rarely, and too man
 
 @dataclass(frozen=True)
 class Theme:
-    """`blue` to `purple` are for lines; the fills of bases are these mixed with the background."""
+    """`blue` to `violet` are for lines; the fills of bases are these mixed with the background."""
 
     background: int
     ink: int
@@ -26,6 +26,7 @@ class Theme:
     green: int
     red: int
     purple: int
+    violet: int
     probability: tuple[int, ...]
     reactivity: tuple[int, ...]
 
@@ -44,6 +45,7 @@ LIGHT = Theme(
     green=0xFF009E73,
     red=0xFFD55E00,
     purple=0xFFB5589A,
+    violet=0xFF5F3DC4,
     probability=(0xFFF6D55C, 0xFFA9D272, 0xFF4DB8A4, 0xFF2688B5, 0xFF25479A),
     reactivity=(0xFFFFF4D6, 0xFFFDD07A, 0xFFF79646, 0xFFDB4B2B, 0xFF96122B),
 )
@@ -61,6 +63,7 @@ DARK = Theme(
     green=0xFF2FC79B,
     red=0xFFF07A3A,
     purple=0xFFDD8FC4,
+    violet=0xFF9B87FF,
     probability=(0xFFF9E27A, 0xFFB4DB7C, 0xFF57C4AE, 0xFF3A9CCB, 0xFF4A6FE0),
     reactivity=(0xFFFFF4D6, 0xFFFDD07A, 0xFFF79646, 0xFFDB4B2B, 0xFFB01C38),
 )
