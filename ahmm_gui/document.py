@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QWidget
 
 from ahmm_gui import dialogs
 from ahmm_gui.jobs import Job
+from ahmm_gui.locks import try_lock
 from ahmm_gui.shell import Shell
 from engine import AhmmError
 from engine.storage.documents import make_folder, reading
@@ -157,13 +158,13 @@ class Document(QObject):
         except AhmmError as error:
             self._warn_unprotected(str(error))
             return
-        self._lock = self._lock or _lock(slot)
+        self._lock = self._lock or try_lock(slot.lock_path)
         self._copy_job.start(lambda: slot.save(project, origin), on_error=self._warn_unprotected)
 
     def offer_recovery(self, then: Then = _nothing) -> None:
         """Offer the newest work left by a window that did not close. `then` is called whatever the answer."""
         for slot in RecoverySlot.existing():
-            if slot != self._slot and (lock := _lock(slot)):
+            if slot != self._slot and (lock := try_lock(slot.lock_path)):
                 question = "AHMM Studio did not close properly last time. Recover the unsaved work?"
                 answer = dialogs.choose(self._window, question, "Recover", "Discard", cancel="Later")
                 if answer == "Recover":
@@ -252,10 +253,3 @@ class Document(QObject):
 
     def _warn_unprotected(self, message: str) -> None:
         self._shell.show_status(f"No recovery copy of your work could be kept. {message}")
-
-
-def _lock(slot: RecoverySlot) -> QLockFile | None:
-    """None if a living process holds the slot."""
-    lock = QLockFile(str(slot.lock_path))
-    lock.setStaleLockTime(0)
-    return lock if lock.tryLock(0) else None

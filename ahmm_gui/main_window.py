@@ -2,6 +2,7 @@
 
 import importlib
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +15,7 @@ from ahmm_gui.kernel_cache import KernelCompiler
 from ahmm_gui.menus import Menus
 from ahmm_gui.shell import Shell
 from ahmm_gui.status_bar import StatusBar
-from ahmm_gui.widgets import EmptyState, column, icon_button, row, tooltip
+from ahmm_gui.widgets import Banner, EmptyState, button, column, icon_button, row, tooltip
 from ahmm_gui.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -56,6 +57,10 @@ class MainWindow(QMainWindow):
         self._pages: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
         self._stack.addWidget(EmptyState("AHMM Studio", "Starting…", icon="ahmm"))
+        self.news = Banner()
+        self._news_key = ""
+        self.news_button = button("Show", lambda: self.show_workspace(self._news_key))
+        self.news.buttons.addWidget(self.news_button)
         self.menus = Menus(self)
         self.status = StatusBar(shell.jobs)
         self.setStatusBar(self.status)
@@ -87,6 +92,8 @@ class MainWindow(QMainWindow):
     def show_workspace(self, key: str) -> None:
         self.current_key = key
         self.rail_buttons[key].setChecked(True)
+        if key == self._news_key:
+            self.news.hide()
         if key in self._pages:
             self._stack.setCurrentWidget(self._pages[key])
         if self.ready:
@@ -151,14 +158,14 @@ class MainWindow(QMainWindow):
 
     def _rail_button(self, key: str) -> QToolButton:
         screen = SCREENS[key]
-        button = icon_button(key, screen.title, lambda: self.show_workspace(key))
-        button.setText(screen.title)
-        button.setToolTip(tooltip(screen.purpose))
-        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
-        button.setIconSize(QSize(26, 26))
-        button.setCheckable(True)
-        button.setChecked(key == self.current_key)
-        return button
+        entry = icon_button(key, screen.title, lambda: self.show_workspace(key))
+        entry.setText(screen.title)
+        entry.setToolTip(tooltip(screen.purpose))
+        entry.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
+        entry.setIconSize(QSize(26, 26))
+        entry.setCheckable(True)
+        entry.setChecked(key == self.current_key)
+        return entry
 
     def _lay_out(self) -> None:
         group = QButtonGroup(self)
@@ -166,13 +173,16 @@ class MainWindow(QMainWindow):
             icon_button("settings", "Settings", self.menus.show_settings),
             icon_button("help", "Help", self.menus.show_help),
         ]
-        for button in self.rail_buttons.values():
-            group.addButton(button)
-        for button in extras:
-            button.setIconSize(QSize(20, 20))
+        for entry in self.rail_buttons.values():
+            group.addButton(entry)
+        for entry in extras:
+            entry.setIconSize(QSize(20, 20))
         rail = QFrame(objectName="rail")
         rail.setLayout(column(*self.rail_buttons.values(), None, *extras, margin=6))
-        layout = row(rail, self._stack)
+        work = column(self.news, self._stack)
+        work.setSpacing(0)
+        work.setStretch(1, 1)
+        layout = row(rail, work)
         layout.setSpacing(0)
         central = QWidget()
         central.setLayout(layout)
@@ -188,6 +198,7 @@ class MainWindow(QMainWindow):
         for key, workspace_class in imported:
             workspace = self.workspaces[key] = workspace_class(self.shell)
             workspace.paths_chosen.connect(self.open_paths)
+            workspace.attention_requested.connect(partial(self._show_news, key))
             layout = column(workspace.toolbar, workspace)
             layout.setSpacing(0)
             layout.setStretch(1, 1)
@@ -226,6 +237,11 @@ class MainWindow(QMainWindow):
     def _show_opened_work(self, project: "Project") -> None:
         if project.entries and "fold" in self.workspaces and self.current_key == "train":
             self.show_workspace("fold")
+
+    def _show_news(self, key: str, text: str) -> None:
+        if key != self.current_key:
+            self._news_key = key
+            self.news.show_message(text)
 
     def _show_compilation(self, step: str) -> None:
         text = f"First start only: {step or 'preparing for this computer'}"

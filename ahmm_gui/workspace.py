@@ -52,6 +52,8 @@ class Workspace(QWidget):
 
     modified = Signal()
     paths_chosen = Signal(list)
+    attention_requested = Signal(str)
+    """News that the window shows above another workspace, with a button that leads here."""
 
     def __init__(self, shell: Shell) -> None:
         super().__init__()
