@@ -1,0 +1,130 @@
+"""Model files: JSON, with matrices [from state][to state] keyed by the counter's change."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.atomic import write_atomic
+from engine.errors import AhmmError
+from engine.formats.files import label, open_bytes
+from engine.formats.text import decode, shorten
+from engine.h1mm.limits import MAX_ALPHABET, MAX_LENGTH, MAX_STATES, require_range
+from engine.h1mm.model import CHANGE_NAMES, MOVES, Model, normalised_rows, normalised_transitions, row_totals
+
+FORMAT = "h1mm/1"
+CASE_KEYS = ("at_zero", "positive")
+_MAX_BYTES = 10_000_000
+# Enough for probabilities typed to two or three places.
+_SUM_TOLERANCE = 0.0101
+
+
+def model_to_json(model: Model) -> dict[str, Any]:
+    """The content of a model file."""
+    content: dict[str, Any] = {"format": FORMAT, "symbols": list(model.symbols)}
+    content |= {"initial": model.initial, "final": model.final}
+    if model.counter_cap is not None:
+        content["counter_cap"] = model.counter_cap
+    for case, change in MOVES:
+        content.setdefault(CASE_KEYS[case], {})[CHANGE_NAMES[change]] = model.transitions[
+            case, change
+        ].tolist()
+    return content | {"emission": model.emission.tolist()}
+
+
+def model_text(model: Model) -> str:
+    """A model file's text, with each row of a matrix on one line."""
+    text = json.dumps(model_to_json(model), indent=1, ensure_ascii=False)
+    return re.sub(r"\[\n([-+\d.e,\s]+)\]", lambda row: f"[{' '.join(row[1].split())}]", text) + "\n"
+
+
+def save_model(model: Model, path: str | Path) -> None:
+    """Save atomically."""
+    write_atomic(path, model_text(model))
+
+
+def _whole_number(content: dict[str, Any], key: str, highest: int) -> int:
+    value = content.get(key)
+    if type(value) is not int:
+        raise AhmmError(f'"{key}" must be a whole number')
+    require_range(f'"{key}"', value, 0, highest)
+    return value
+
+
+def _matrix(rows: object, name: str, height: int, width: int) -> Floats:
+    if not isinstance(rows, list) or len(rows) != height:
+        raise AhmmError(f"{name} must be a list of {height} rows, one for each state")
+    for state, row in enumerate(rows):
+        if not isinstance(row, list) or len(row) != width:
+            raise AhmmError(f"{name}: the row of state {state} must be a list of {width} numbers")
+        for value in row:
+            if type(value) not in (int, float) or not 0 <= value <= 1 + 1e-9:
+                raise AhmmError(f"{name}: {shorten(repr(value), 20)} in state {state} is not a probability")
+    return np.array(rows, float)
+
+
+def _check_sums(sums: Floats, name: str, may_be_empty: bool) -> None:
+    for state, total in enumerate(sums):
+        if abs(total - 1) > _SUM_TOLERANCE and not (may_be_empty and total == 0):
+            raise AhmmError(f"{name}: the probabilities of state {state} sum to {total:.6g}, not 1")
+
+
+def _symbols(content: dict[str, Any]) -> tuple[str, ...]:
+    symbols = content.get("symbols")
+    if not isinstance(symbols, list) or not all(isinstance(symbol, str) and symbol for symbol in symbols):
+        raise AhmmError('"symbols" must be a list of names in quotation marks')
+    require_range("the number of symbols", len(symbols), 1, MAX_ALPHABET)
+    if len(set(symbols)) < len(symbols):
+        raise AhmmError('"symbols" names a symbol twice')
+    if any(re.search("[\ud800-\udfff]", symbol) for symbol in symbols):
+        raise AhmmError('"symbols" holds a name that is not valid Unicode')
+    return tuple(symbols)
+
+
+def model_from_json(content: object) -> Model:
+    """Check and convert a model file's content. A matrix that is left out is all zeros."""
+    version = content.get("format") if isinstance(content, dict) else None
+    if not isinstance(content, dict) or not isinstance(version, str) or not version.startswith("h1mm/"):
+        raise AhmmError(f'this is not a one-counter model: it lacks "format": "{FORMAT}"')
+    if version != FORMAT:
+        raise AhmmError(f"format {shorten(version, 20)} needs a newer AHMM Studio; this one reads {FORMAT}")
+    symbols, rows = _symbols(content), content.get("emission")
+    if not isinstance(rows, list):
+        raise AhmmError('"emission" must be a list of rows, one for each state')
+    states = len(rows)
+    require_range("the number of states", states, 1, MAX_STATES)
+    emission = _matrix(rows, '"emission"', states, len(symbols))
+    _check_sums(emission.sum(axis=1), '"emission"', may_be_empty=False)
+    transitions = np.zeros((2, 3, states, states))
+    for case, key in enumerate(CASE_KEYS):
+        changes = {CHANGE_NAMES[change]: change for owner, change in MOVES if owner == case}
+        matrices = content.get(key)
+        if not isinstance(matrices, dict) or not matrices.keys() <= changes.keys():
+            raise AhmmError(f'"{key}" must hold matrices keyed by {json.dumps(list(changes))[1:-1]}')
+        for name, matrix in matrices.items():
+            transitions[case, changes[name]] = _matrix(matrix, f'"{key}" "{name}"', states, states)
+        _check_sums(row_totals(transitions)[case].ravel(), f'"{key}"', may_be_empty=True)
+    initial, final = (_whole_number(content, key, states - 1) for key in ("initial", "final"))
+    cap = None if content.get("counter_cap") is None else _whole_number(content, "counter_cap", MAX_LENGTH)
+    return Model(symbols, initial, final, normalised_transitions(transitions), normalised_rows(emission), cap)
+
+
+def load_model(path: str | Path) -> Model:
+    """Open a model file; a damaged or newer one is refused with the reason."""
+    try:
+        with open_bytes(path) as stream:
+            data = stream.read(_MAX_BYTES + 1)
+        if len(data) > _MAX_BYTES:
+            raise AhmmError(f"larger than the limit of {_MAX_BYTES // 10**6} MB for a model")
+        try:
+            content = json.loads(decode(data))
+        except json.JSONDecodeError as error:
+            raise AhmmError(f"line {error.lineno}: not a model file: invalid JSON ({error.msg})") from error
+        except (RecursionError, ValueError) as error:
+            raise AhmmError("not a model file: invalid JSON") from error
+        return model_from_json(content)
+    except AhmmError as error:
+        raise AhmmError(f"{label(path)}: {error}") from error

@@ -1,0 +1,1 @@
+"""Observation files, as people save them: file → source → rows → headings → table → `Observations`."""

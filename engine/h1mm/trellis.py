@@ -1,0 +1,89 @@
+"""The paper's tables for one sequence, in full: α̂, α, β̂, β, γ and ξ. Fitting never builds them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.errors import AhmmError
+from engine.h1mm.model import Model
+from engine.h1mm.observations import Observations
+
+_MAX_CELLS = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Trellis:
+    """Tables [position, counter, state]. S0 and ST are the initial and the final configuration.
+
+    - `log_preliminary_forward`: α̂ = P(symbols to t, St | S0)
+    - `log_forward`: α = P(symbols to t, St | S0, ST)
+    - `log_preliminary_backward`: β̂ = P(ST | St), whatever the symbols
+    - `log_backward`: β = P(symbols after t | St, ST), and 0 where ST cannot be reached
+    - `gamma`: P(St | symbols, S0, ST)
+    - `xi[t, counter, from, change + 1, to]`: the same for the step from position t to t + 1
+    """
+
+    log_preliminary_forward: Floats
+    log_forward: Floats
+    log_preliminary_backward: Floats
+    log_backward: Floats
+    gamma: Floats
+    xi: Floats
+    log_likelihood: float
+
+
+def _by_change(values: Floats) -> Floats:
+    """[counter, 1, change + 1, state]: the value at counter + change."""
+    padded = np.pad(values, ((1, 1), (0, 0)), constant_values=-np.inf)
+    return np.stack([padded[:-2], padded[1:-1], padded[2:]], axis=1)[:, None]
+
+
+def _backward(steps: Floats, emitted: Floats, final: int) -> Floats:
+    table = np.full((len(emitted), *steps.shape[:2]), -np.inf)
+    table[-1, 0, final] = 0.0
+    for t in range(len(emitted) - 2, -1, -1):
+        table[t] = np.logaddexp.reduce(steps + _by_change(table[t + 1] + emitted[t + 1]), axis=(2, 3))
+    return table
+
+
+def trellis(model: Model, observations: Observations, index: int = 0) -> Trellis:
+    """The tables of sequence `index`, for counters up to its length or the model's cap."""
+    sequence = observations.only(index).over(model.symbols).sequences[0]
+    length, states = len(sequence), model.states
+    counters = min(length - 1, model.highest_counter) + 1
+    if length * counters * 3 * states**2 > _MAX_CELLS:
+        raise AhmmError(f"the full tables would pass the limit of {_MAX_CELLS:,} cells; cap the counter")
+    with np.errstate(divide="ignore"):
+        # [counter, from, change + 1, to]
+        steps = np.log(model.transitions)[np.minimum(np.arange(counters), 1)].transpose(0, 2, 1, 3)
+        emitted = np.log(model.emission)[:, sequence].T
+
+    forward = np.full((length, counters, states), -np.inf)
+    forward[0, 0, model.initial] = emitted[0, model.initial]
+    for t in range(1, length):
+        leaving = np.logaddexp.reduce(forward[t - 1][:, :, None, None] + steps, axis=1)
+        arriving = [_by_change(leaving[:, change])[:, 0, 2 - change] for change in range(3)]
+        forward[t] = np.logaddexp.reduce(arriving, axis=0) + emitted[t]
+    log_joint = forward[-1, 0, model.final]
+    if log_joint == -np.inf:
+        raise AhmmError(
+            f"{observations.source}: line {observations.lines[index]}: impossible under this model"
+        )
+
+    reaching = _backward(steps, np.zeros_like(emitted), model.final)
+    emitting = _backward(steps, emitted, model.final)
+    log_accepted = reaching[0, 0, model.initial]
+    xi = np.empty((length - 1, *steps.shape))
+    for t in range(length - 1):
+        onward = _by_change(emitting[t + 1] + emitted[t + 1])
+        xi[t] = np.exp(forward[t][:, :, None, None] + steps + onward - log_joint)
+    return Trellis(
+        forward,
+        forward + reaching - log_accepted,
+        reaching,
+        emitting - np.where(reaching > -np.inf, reaching, 0.0),
+        np.exp(forward + emitting - log_joint),
+        xi,
+        float(log_joint - log_accepted),
+    )
