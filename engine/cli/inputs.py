@@ -1,6 +1,7 @@
 """How every subcommand takes FILE..., reports on them, writes its output and gets its exit status."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -57,17 +58,16 @@ class Inputs:
 
         def guarded() -> Iterator[str]:
             yield from chunks
-            if self.status and output and any(_same_file(output, path) for path in self.paths):
+            if self.status and output and any(_lies_in(output, path) for path in self.paths):
                 raise AhmmError(f"{output}: left as it was, because it is an input and records were refused")
 
         write_output(guarded(), output)
 
 
-def _same_file(first: str | Path, second: str | Path) -> bool:
-    try:
-        return Path(first).samefile(second)
-    except OSError:
-        return False
+def _lies_in(output: str | Path, given: str | Path) -> bool:
+    """Whether `output` exists, and is this input file or is inside this input folder."""
+    real = Path(os.path.realpath(output))
+    return real.is_file() and real.is_relative_to(os.path.realpath(given))
 
 
 def write_output(chunks: Iterable[str], output: str | Path | None) -> None:

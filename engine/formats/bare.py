@@ -6,16 +6,15 @@ from itertools import chain
 
 from engine.errors import AhmmError
 from engine.formats import fasta
-from engine.formats.dot_bracket import looks_like_structure, read_body
+from engine.formats.dot_bracket import LABEL, looks_like_structure, read_body
 from engine.formats.draft import Draft, Origin
-from engine.formats.letters import looks_like_bases, strip_layout
+from engine.formats.letters import METHYLATED, looks_like_bases, strip_layout
 from engine.formats.text import Line
 from engine.rna.alphabet import MAX_LENGTH
 
 _USUAL_WIDTHS = (50, 60, 70, 80)
 _MAX_HELD_LINES = MAX_LENGTH // 5
 _NAME_COMMENT = re.compile(r"#\s*name\s*:(.*)", re.IGNORECASE)
-_LABELLED = re.compile(r"(?:sequence|seq)\s*[:=]\s*(?=\S)", re.IGNORECASE)
 
 
 def _is_one_sequence(lines: list[Line]) -> bool:
@@ -79,7 +78,8 @@ class _Gatherer:
 
     def add_bases(self, line: Line) -> Iterator[Draft]:
         # Open brackets mean that sequence and structure are wrapped in turns, and the record goes on.
-        wrapped = self.open_brackets > 0 and len(line[1]) <= len(self.body[0][1]) in _USUAL_WIDTHS
+        width = len(self.body[0][1]) if self.body else 0
+        wrapped = self.open_brackets > 0 and width in _USUAL_WIDTHS and len(line[1]) <= width
         if (self.has_structure and not wrapped) or len(self.body) >= _MAX_HELD_LINES:
             yield from self.flush()
         self.body.append(line)
@@ -109,7 +109,7 @@ def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
         text = raw.strip()
         if named := _NAME_COMMENT.match(text):
             yield from held.set_title((number, named[1]))
-        elif not text or text.isdigit() or fasta.is_comment(text):
+        elif text in ("", "ORIGIN") or text.isdigit() or fasta.is_comment(text):
             continue
         elif held.body and looks_like_structure(text) and (text[0] != ">" or "<" in held.body[-1][1]):
             held.add_structure((number, text))
@@ -120,7 +120,7 @@ def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
             return
         elif looks_like_structure(text):
             held.add_structure((number, text))
-        elif looks_like_bases(_LABELLED.sub("", text).replace("m", "")) or _is_sequence_word(text):
+        elif looks_like_bases(METHYLATED.sub("N", LABEL.sub("", text))) or _is_sequence_word(text):
             found_bases = True
             yield from held.add_bases((number, text))
         elif held.body and not held.has_structure and text.isalpha() and text.isupper():

@@ -5,16 +5,24 @@ from collections.abc import Iterable, Iterator
 
 from engine.formats.dot_bracket import energy_text
 from engine.formats.draft import Draft, Origin, title_of
-from engine.formats.numbered import INTEGER, SEPARATOR, BaseRow, Heading, numbered_structures, read_blocks
+from engine.formats.numbered import (
+    BASE,
+    INTEGER,
+    SEPARATOR,
+    BaseRow,
+    Heading,
+    numbered_structures,
+    read_blocks,
+)
 from engine.formats.text import Line, parse_number
 from engine.rna import Record
 
-ROW = re.compile(SEPARATOR.join([f"({INTEGER})", r"([^\s,;]{1,5})", f"({INTEGER})"]))
+_ROW = re.compile(SEPARATOR.join([f"({INTEGER})", f"({BASE})", f"({INTEGER})"]))
 _FIELD = re.compile(r"#?\s*(name|energy)\s*:(.*)|>(.*)", re.IGNORECASE)
 
 
-def _row(number: int, text: str) -> BaseRow | None:
-    found = ROW.fullmatch(text)
+def parse_row(number: int, text: str) -> BaseRow | None:
+    found = _ROW.fullmatch(text)
     return BaseRow(number, int(found[1]), found[2], int(found[3])) if found else None
 
 
@@ -25,7 +33,7 @@ def _heading(lines: list[Line]) -> Heading:
 
 
 def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
-    return read_blocks(lines, origin, _row, _heading)
+    return read_blocks(lines, origin, parse_row, _heading)
 
 
 def write(record: Record) -> str:

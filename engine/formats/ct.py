@@ -5,19 +5,27 @@ from collections.abc import Iterable, Iterator
 
 from engine.formats.dot_bracket import energy_text, split_title_energy
 from engine.formats.draft import Draft, Origin, title_of
-from engine.formats.numbered import INTEGER, SEPARATOR, BaseRow, Heading, numbered_structures, read_blocks
+from engine.formats.numbered import (
+    BASE,
+    INTEGER,
+    SEPARATOR,
+    BaseRow,
+    Heading,
+    numbered_structures,
+    read_blocks,
+)
 from engine.formats.text import Line
 from engine.rna import Record
 
-ROW = re.compile(
-    SEPARATOR.join([f"({INTEGER})", r"([^\s,;]{1,5})", f"({INTEGER})", INTEGER, f"({INTEGER})"])
+_ROW = re.compile(
+    SEPARATOR.join([f"({INTEGER})", f"({BASE})", f"({INTEGER})", INTEGER, f"({INTEGER})"])
     + rf"(?:{SEPARATOR}{INTEGER}[A-Za-z]?){{0,3}}"
 )
-_TITLE = re.compile(r"(\d{1,9})(?:[\s,;]+(.*))?")
+_TITLE = re.compile(r"(\d{1,9})(?:\s+(.*)|[,;](.*))?")
 
 
-def _row(number: int, text: str) -> BaseRow | None:
-    found = ROW.fullmatch(text)
+def parse_row(number: int, text: str) -> BaseRow | None:
+    found = _ROW.fullmatch(text)
     if not found or (int(found[3]) not in (0, int(found[1]) - 1) and found[1] != "1"):
         return None
     return BaseRow(number, int(found[1]), found[2], int(found[4]), int(found[3]) == 0)
@@ -26,14 +34,15 @@ def _row(number: int, text: str) -> BaseRow | None:
 def _heading(lines: list[Line]) -> Heading:
     for number, text in reversed(lines):
         if counted := _TITLE.fullmatch(text):
-            return Heading(*split_title_energy(counted[2] or ""), int(counted[1]), number)
+            title = counted[2] or (counted[3] or "").strip(",;")
+            return Heading(*split_title_energy(title), int(counted[1]), number)
     if lines and not lines[-1][1].startswith(("#", ";", "Citation")):
         return Heading(*split_title_energy(lines[-1][1].removeprefix(">")))
     return Heading()
 
 
 def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
-    return read_blocks(lines, origin, _row, _heading)
+    return read_blocks(lines, origin, parse_row, _heading)
 
 
 def write(record: Record) -> str:

@@ -11,15 +11,17 @@ from engine.rna import Record, Structure
 _BRACKET = re.compile(r"[()\[\]{}<>]")
 _LETTER = re.compile(r"[^\W\d_]")
 _NEVER_A_BRACKET = re.compile("[GUTgut]")
+_GAPPED_BASES = re.compile(r"[.-]*(?:[ACN][ACN.-]*|[acn][acn.-]*)")
 _NUMBER = r"[-+−]?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?"
 _ENERGY = re.compile(rf"(?:(?P<bracket>[(\[{{])\s*(?:\w+\s*=\s*)?|\s)(?P<value>{_NUMBER})")
 _POSITION = re.compile(r"^\d+\s+")
 _SUBOPT_RANGE = re.compile(r"\s-?\d+\.\d\d\s+\d+\.\d\d$")
-_LABEL = re.compile(r"^(?:sequence|seq|structure)\s*[:=]\s*", re.IGNORECASE)
+LABEL = re.compile(r"^(?:sequence|seq|structure)\s*[:=]\s*", re.IGNORECASE)
 _TITLE_ENERGY = re.compile(
     rf"(?<!\S)(?:initial\s+)?(?:energy|dG|ΔG)\s*=\s*({_NUMBER})(?:\s*kcal/mol)?(?:\s*\[initially[^\]]{{0,20}}\])?",
     re.IGNORECASE,
 )
+_HEADER_ENERGIES = re.compile(r"\[energy=([-+.,\de]+)\]$")
 # Word processors turn three dots into one character.
 _TYPOGRAPHY = str.maketrans({"…": "...", "·": ".", "•": "."})
 
@@ -33,7 +35,7 @@ def split_title_energy(title: str) -> tuple[str, float | None]:
 def split_energy(text: str) -> tuple[str, float | None]:
     """A structure's symbols, and the energy that follows them."""
     text = text if text.isascii() else text.translate(_TYPOGRAPHY)
-    found = _ENERGY.search(text)
+    found = _ENERGY.search(text) if text.strip(".()[]{}<>") else None
     if not found:
         return "".join(text.split()), None
     return "".join(text[: found.start()].split()), parse_number(found["value"])
@@ -41,9 +43,10 @@ def split_energy(text: str) -> tuple[str, float | None]:
 
 def looks_like_structure(text: str) -> bool:
     """Whether dots and brackets make up much of a line or cell, which tells it from prose and bases."""
-    symbols, _ = split_energy(_POSITION.sub("", _LABEL.sub("", text)))
+    symbols, _ = split_energy(_POSITION.sub("", LABEL.sub("", text)))
     if _BRACKET.search(METHYLATED.sub("", symbols)):
-        return 4 * len(_LETTER.findall(symbols)) <= 3 * len(symbols) - 4 or not _LETTER.search(symbols)
+        letters = len(_LETTER.findall(symbols))
+        return 2 * letters <= len(symbols) or (".." in symbols and not _NEVER_A_BRACKET.search(symbols))
     return "." in symbols and not symbols.strip(".,:_-~&")
 
 
@@ -64,7 +67,7 @@ def _find_structure_lines(texts: Sequence[str]) -> list[bool]:
         above = "".join(texts[:start])
         below = "".join(split_energy(text)[0] for text in texts[start:])
         dots_are_gaps = "." in _SUBOPT_RANGE.sub("", above) or _LETTER.search(below)
-        if dots_are_gaps and len(below) != len(strip_layout(above)):
+        if _GAPPED_BASES.fullmatch(below) or (dots_are_gaps and len(below) != len(strip_layout(above))):
             start = len(texts)
         return [index >= start for index in range(len(texts))]
     found: list[bool] = []
@@ -89,7 +92,7 @@ def read_body(draft: Draft, lines: Sequence[Line], origin: Origin) -> None:
     if all(text.isalpha() for _, text in lines):
         draft.sequence += lines
         return
-    lines = [(number, _SUBOPT_RANGE.sub("", _LABEL.sub("", text))) for number, text in lines]
+    lines = [(number, _SUBOPT_RANGE.sub("", LABEL.sub("", text))) for number, text in lines]
     structure_lines = []
     for line, is_structure in zip(lines, _find_structure_lines([text for _, text in lines]), strict=True):
         if is_structure:
@@ -129,9 +132,26 @@ def energy_text(energy: float) -> str:
 
 
 def structure_line(structure: Structure) -> str:
+    """The brackets, followed by the energy as RNAfold prints it."""
     energy = "" if structure.energy is None else f" ({energy_text(structure.energy):>6})"
     return structure.dot_bracket() + energy
 
 
+def apply_header_energies(draft: Draft, title: str) -> None:
+    """Move energies from the header, where `write` or RNAstructure put them, to the structures."""
+    rest, leading = split_title_energy(title)
+    energies = [leading] if leading is not None else []
+    if listed := _HEADER_ENERGIES.search(title):
+        rest, energies = title[: listed.start()], list(map(parse_number, listed[1].split(",")))
+    if 0 < len(energies) <= len(draft.structures):
+        draft.set_title(rest)
+        for index, energy in enumerate(energies):
+            if draft.structures[index].energy is None:
+                draft.structures[index] = draft.structures[index]._replace(energy=energy)
+
+
 def write(record: Record) -> str:
-    return "\n".join([f">{title_of(record)}", record.sequence, *map(structure_line, record.structures), ""])
+    """Energies go in the header: after the brackets, VARNA would draw their characters as bases."""
+    energies = ",".join("" if each.energy is None else energy_text(each.energy) for each in record.structures)
+    header = f">{title_of(record)}" + (f" [energy={energies}]" if energies.strip(",") else "")
+    return "\n".join([header, record.sequence, *(each.dot_bracket() for each in record.structures), ""])

@@ -81,7 +81,7 @@ def finish(draft: Draft, origin: Origin) -> Record | None:
     """The record, or None for an empty one. Raises `LineError`."""
     if draft.fault:
         raise draft.fault
-    name, report = draft.name, origin.report
+    name, report = " ".join(draft.name.split()), origin.report
     columns = read_columns(draft.sequence, name, report)
     letters = columns.replace(GAP, "")
     if not letters:

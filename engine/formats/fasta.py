@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from engine.formats import limits
-from engine.formats.dot_bracket import read_body, split_title_energy
+from engine.formats.dot_bracket import apply_header_energies, read_body
 from engine.formats.draft import Draft, Origin, title_of
 from engine.formats.letters import LineError
 from engine.formats.text import Line
@@ -13,7 +13,7 @@ from engine.rna.alphabet import MAX_LENGTH
 
 _LINE_WIDTH = 70
 _COMMENT = re.compile(r"[;#]|//|frequency of mfe|ensemble diversity")
-_CLOSING_BRACKETS = re.compile(r">[.,:_~()\[\]{}<>A-Da-d-]*(?:\s+\(.*)?")
+_CLOSING_BRACKETS = re.compile(r">(?![A-Za-z]+$)[.,:_~()\[\]{}<>A-Da-d-]*(?:\s+\(.*)?")
 
 
 def is_comment(text: str) -> bool:
@@ -22,15 +22,13 @@ def is_comment(text: str) -> bool:
 
 def _draft(header: Line, body: list[Line], size: int, origin: Origin) -> Draft:
     draft = Draft(header[0])
-    title, energy = split_title_energy(header[1][1:])
-    draft.set_title(title)
+    draft.set_title(header[1][1:])
     if size > limits.MAX_RECORD_BYTES:
         limit = f"{MAX_LENGTH:,} bases, or {limits.megabytes(limits.MAX_RECORD_BYTES)} with its structures"
         draft.fault = LineError(draft.line, f"the record is larger than the limit of {limit}")
         return draft
     read_body(draft, body, origin)
-    if energy is not None and draft.structures and draft.structures[0].energy is None:
-        draft.structures[0] = draft.structures[0]._replace(energy=energy)
+    apply_header_energies(draft, header[1][1:])
     return draft
 
 

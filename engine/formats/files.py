@@ -41,11 +41,20 @@ def check_size(size: int) -> None:
         raise AhmmError(f"larger than the limit of {limits.megabytes(limits.MAX_FILE_BYTES)} unpacked")
 
 
+def read_up_to(stream: io.BufferedIOBase, limit: int) -> bytes:
+    """The rest of a stream, or a little more than `limit` bytes of it, without reserving that much."""
+    data = io.BytesIO()
+    while data.tell() <= limit and data.write(stream.read(1 << 20)):
+        pass
+    return data.getvalue()
+
+
 @contextmanager
 def open_bytes(path: str | Path) -> Iterator[io.BufferedReader]:
     """A file, or standard input for "-", unpacked if it is gzip. Failures to read become `AhmmError`."""
     try:
         with ExitStack() as stack:
+            stream: io.BufferedReader
             size = 0
             if str(path) == STANDARD_INPUT:
                 stream = io.BufferedReader(cast(io.RawIOBase, sys.stdin.buffer))

@@ -1,19 +1,21 @@
 """GenBank: the LOCUS name, the DEFINITION and the bases under ORIGIN.
 
-Biopython's reader refuses the loosely spaced files that plasmid editors and pasting give.
+Biopython's reader fails on entries that have lost their indentation or the rest of their LOCUS line.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 
 from engine.formats.draft import Draft, Origin
-from engine.formats.letters import LineError, strip_layout
+from engine.formats.letters import LineError, strip_layout, too_long
 from engine.formats.text import Line
 from engine.rna.alphabet import MAX_LENGTH
 
 LOCUS = re.compile(r"LOCUS(?:\s|$)")
 _STATED_LENGTH = re.compile(r"(?<!\S)(\d{1,12})\s+(bp|aa)\b")
-_KEYWORD = re.compile(r"[A-Z]{4,}(?:\s|$)")
+SECTION = re.compile(
+    r"(DEFINITION|ACCESSION|VERSION|DBLINK|KEYWORDS|SOURCE|REFERENCE|COMMENT|FEATURES|ORIGIN)(?:\s+|$)"
+)
 
 
 def _entry(locus: Line, lines: list[Line], complete: bool) -> Draft:
@@ -26,9 +28,8 @@ def _entry(locus: Line, lines: list[Line], complete: bool) -> Draft:
         if section == "ORIGIN":
             draft.sequence.append((number, text))
             continue
-        if _KEYWORD.match(text) and (section != "DEFINITION" or text.startswith(_AFTER_DEFINITION)):
-            section, *rest = text.split(None, 1)
-            text = "".join(rest)
+        if started := SECTION.match(text):
+            section, text = started[1], text[started.end() :]
         if section == "DEFINITION":
             definition.append(text)
     draft.description = " ".join(definition).removesuffix(".")
@@ -40,18 +41,6 @@ def _entry(locus: Line, lines: list[Line], complete: bool) -> Draft:
     return draft
 
 
-_AFTER_DEFINITION = (
-    "ACCESSION",
-    "VERSION",
-    "KEYWORDS",
-    "SOURCE",
-    "REFERENCE",
-    "COMMENT",
-    "FEATURES",
-    "ORIGIN",
-)
-
-
 def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
     locus: Line | None = None
     entry: list[Line] = []
@@ -61,10 +50,8 @@ def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
             if locus:
                 yield _entry(locus, entry, complete=text == "//")
             locus, entry = None if text == "//" else (number, text), []
-            stated = _STATED_LENGTH.search(text)
-            if locus and stated and int(stated[1]) > MAX_LENGTH:
-                cause = f"{int(stated[1]):,} bases are more than the limit of {MAX_LENGTH:,}"
-                yield Draft(number, text.split()[1], fault=LineError(number, cause))
+            if locus and (stated := _STATED_LENGTH.search(text)) and int(stated[1]) > MAX_LENGTH:
+                yield Draft(number, text.split()[1], fault=too_long(number, int(stated[1])))
                 locus = None
         elif locus and text:
             entry.append((number, text))

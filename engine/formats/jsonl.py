@@ -1,7 +1,7 @@
 """JSON Lines, as `ahmm convert` and `ahmm fold` write it. Pairs are 1-based."""
 
 import json
-import math
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -11,6 +11,7 @@ from engine.formats.letters import LineError, strip_layout
 from engine.formats.text import Line
 from engine.rna import Record, Structure
 
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
 _TEXT_KEYS = ("description", "family", "source")
 
 
@@ -18,18 +19,13 @@ def _text(fields: dict[str, Any], key: str) -> str:
     value = fields.get(key)
     if isinstance(value, list | dict):
         raise AhmmError(f"'{key}' must be text")
-    return "" if value is None else str(value).encode(errors="replace").decode()
+    return "" if value is None else _UNPRINTABLE.sub(" ", str(value))
 
 
 def _number(value: object, key: str) -> float | None:
     if value is None:
         return None
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, int | float)
-        or not abs(value) < 1e300
-        or math.isnan(value)
-    ):
+    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e300:
         raise AhmmError(f"'{key}' must hold numbers or null")
     return float(value)
 

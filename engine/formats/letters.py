@@ -31,6 +31,10 @@ class LineError(AhmmError):
         self.line = line
 
 
+def too_long(line: int, length: int) -> LineError:
+    return LineError(line, f"{length:,} bases are more than the limit of {MAX_LENGTH:,}")
+
+
 def looks_like_bases(text: str, at_least: int = 1) -> bool:
     """Whether four in five letters are plain bases, which tells a sequence from a title or a protein."""
     letters = text if text.isalpha() else _NOT_LETTER.sub("", text)
@@ -68,7 +72,7 @@ def read_columns(lines: Sequence[Line], name: str, report: ImportReport) -> str:
             if (end := end + len(piece)) > foreign.start():
                 raise LineError(number, _why_foreign(foreign[0], position, columns))
     if (length := count_bases(columns)) > MAX_LENGTH:
-        raise LineError(lines[0][0], f"{length:,} bases are more than the limit of {MAX_LENGTH:,}")
+        raise too_long(lines[0][0], length)
     for (_, text), piece in zip(lines, pieces, strict=True):
         if len(text) != len(piece):
             for spelling in METHYLATED.findall(text):

@@ -14,6 +14,9 @@ from engine.rna.alphabet import MAX_LENGTH
 SEPARATOR = r"[\s,;]+"
 INTEGER = r"-?\d{1,9}"
 
+BASE = r"(?![A-Za-z][a-z]{2}|-?\d+[\s,;])[^\s,;]{1,5}"
+"""A letter or a code such as PSU, but no word or number, so that a date is not a row."""
+
 _MAX_HEADER_LINES = 100
 _SPELLINGS = {"P": "Ψ", "PSU": "Ψ", ".": GAP, GAP: GAP, "~": GAP, "&": "&"}
 
@@ -46,12 +49,14 @@ class _Block:
     def refuse(self, line: int, cause: str) -> None:
         self.fault = self.fault or LineError(line, cause)
 
+    def refuse_damaged_row(self, lines: list[Line], position: int, heading: Heading) -> None:
+        """Text next to the rows that starts with the missing position is not a comment."""
+        for number, text in lines:
+            if position and text.split()[0] == str(position) and number != heading.line:
+                self.refuse(number, f"the row of base {position} is incomplete or damaged: '{shorten(text)}'")
+
     def check_text_after(self, lines: list[Line], next_heading: Heading) -> None:
-        """A damaged row is not a comment."""
-        expected = str(self.rows[-1].position + 1)
-        for number, text in lines[:1]:
-            if text.split()[0] == expected and number != next_heading.line:
-                self.refuse(number, f"the row of base {expected} is incomplete or damaged: '{shorten(text)}'")
+        self.refuse_damaged_row(lines[:1], self.rows[-1].position + 1, next_heading)
 
 
 def _blocks(
@@ -62,19 +67,20 @@ def _blocks(
     block: _Block | None = None
     between: list[Line] = []
     for number, raw in lines:
-        if not (text := raw.strip().rstrip(",;")):
+        if not (text := raw.strip()).strip(",;"):
             continue
-        row = parse_row(number, text)
+        row = parse_row(number, text.rstrip(",;"))
         if row is None:
             between.append((number, text))
             del between[1:-_MAX_HEADER_LINES]
             continue
-        if block is None or row.position == 1 != block.rows[-1].position + 1:
+        if block is None or (row.position in (1, block.rows[0].position) and block.rows[-1].position != 0):
             heading = parse_heading(between)
             if block:
                 block.check_text_after(between, heading)
                 yield block
             block = _Block(heading)
+            block.refuse_damaged_row(between[-1:], row.position - 1, heading)
         elif row.position != (expected := block.rows[-1].position + 1):
             block.check_text_after(between, Heading())
             block.refuse(number, f"base {expected} should come next, not base {row.position}")

@@ -9,22 +9,21 @@ from engine.errors import AhmmError
 from engine.formats import files
 from engine.formats.letters import LETTERS, LineError
 from engine.formats.report import ImportReport
-from engine.formats.rows import Row, split_rows
+from engine.formats.rows import MISSING, Row, find_headings, split_rows
 from engine.formats.text import Line, parse_number, read_lines, shorten
 from engine.formats.workbook import is_workbook, read_sheets
 from engine.rna import Record
 from engine.rna.alphabet import UNKNOWN, encode
 
 _NO_DATA_BELOW = -500  # Probing tools write -999.
-_NO_DATA = {"", "-", ".", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "nd"}
+_NO_DATA = MISSING | {".", "-nan", "nd"}
 _HEAD_LINES = 100
-# Patterns for a heading in lower case with only its letters kept, the best first.
-_VALUE_HEADINGS = (
-    "normprofile",
-    "(shape|dms|norm(ali[sz]ed)?)?reactivit(y|ies)|shape|dms",
-    "reactivityprofile",
-)
-_POSITION_HEADINGS = ("pos(ition)?|index", "nucleotide|nt")
+_HEADINGS = {
+    "position": ("pos(ition)?", "nucleotide|nt|index"),
+    "value": ("normprofile", "(shape|dms|norm(ali[sz]ed)?)?reactivit(y|ies)|shape|dms", "reactivityprofile"),
+}
+_BELOW_ONE = re.compile(r"-?0,\d+")
+_WHOLE_NUMBER = re.compile(r"\d+(?:\.0+)?")
 
 
 def _is_position(cell: str) -> bool:
@@ -36,66 +35,69 @@ def _is_base(cell: str) -> bool:
     return len(cell) == 1 and cell.upper() in LETTERS
 
 
+def _is_title(cells: list[str]) -> bool:
+    """Whether a row that starts with a number goes on in words, as a date does."""
+    word = "".join(cells[1:2])
+    return cells[0] != "1" and word.isalpha() and len(word) > 1 and word.lower() not in _NO_DATA
+
+
+def _has_decimal_comma(cells: list[str]) -> bool:
+    """Whether a comma-separated row looks like "7,0,85"."""
+    numbers = [cell for cell in cells if not _is_base(cell)]
+    return len(numbers) == 3 and all(cell.lstrip("-").isdigit() for cell in numbers) and numbers[2] != "0"
+
+
 def _text_rows(lines: Iterator[Line]) -> Iterator[Row]:
-    """Split at whichever delimiter makes the most rows of the form "position, something"."""
+    """Split at whichever delimiter gives the most rows a position and something else."""
     head = list(islice((line for line in lines if line[1].strip()), _HEAD_LINES))
 
     def score(delimiter: str) -> int:
-        rows = [[cell.strip('" ') for cell in text.split(delimiter.strip(" ") or None)] for _, text in head]
-        return sum(len(cells) > 1 and any(cell.isdigit() for cell in cells[:3]) for cells in rows)
+        rows = (text.split(delimiter.strip(" ") or None) for _, text in head)
+        return sum(
+            len(row) > 1 and any(_WHOLE_NUMBER.fullmatch(cell.strip('" ')) for cell in row[:3])
+            for row in rows
+        )
 
     delimiter = max(";\t| ,", key=score)
-    if not score(delimiter):
-        delimiter = " "
+    texts = [text.strip() for _, text in head]
+    if not score(delimiter) or (any(map(_BELOW_ONE.fullmatch, texts)) and "." not in "".join(texts)):
+        delimiter = " "  # One value a line, perhaps with decimal commas.
+    header_width = 0
     for number, cells in split_rows(chain(head, lines), delimiter):
         if delimiter == "\t" and cells[0].partition(" ")[0].isdigit():  # Tabs and spaces mixed by hand.
             cells = [word for cell in cells for word in cell.split() or [""]]
-        elif delimiter == "," and len(cells) > 2 and all(cell.lstrip("-").isdigit() for cell in cells[-2:]):
-            if sum(not _is_base(cell) for cell in cells) == 3:
-                raise LineError(number, "commas both separate columns and mark decimals; use decimal points")
+        elif cells[0][:1].isalpha() and "value" in find_headings(cells, _HEADINGS):
+            header_width = len(cells)
+        elif delimiter == "," and len(cells) != header_width and _has_decimal_comma(cells):
+            raise LineError(number, "commas both separate columns and mark decimals; use decimal points")
         yield number, cells
 
 
-def _headed_columns(cells: list[str]) -> tuple[int | None, int | None]:
-    words = [re.sub(r"\([^()]*\)|[^a-z]", "", cell[:60].lower()) for cell in cells]
-    position, value = (
-        next(
-            (index for each in patterns for index, word in enumerate(words) if re.fullmatch(each, word)), None
-        )
-        for patterns in (_POSITION_HEADINGS, _VALUE_HEADINGS)
-    )
-    return position, value
-
-
 def _entries(rows: Iterable[Row]) -> Iterator[tuple[int, str, str, str]]:
-    """Line, position, base and value of each data row; the position is empty in a one-column file."""
+    """Line, first number, base and second number of each data row, as text. The last two may be empty."""
     header: list[str] = []
-    position_column = value_column = None
+    headed: dict[str, int] = {}
     started = False
     stray: Row | None = None
     for number, cells in rows:
-        headed = len(cells) == len(header)
-        at = position_column if headed and position_column and _is_position(cells[position_column]) else None
-        if at is None:
+        columns = headed if len(cells) == len(header) else {}
+        at = columns.get("position", -1)
+        if at < 0 or not _is_position(cells[at]):
             at = next((index for index, cell in enumerate(cells) if cell and not _is_base(cell)), 0)
-        if parse_number(cells[at]) is None and not (len(cells) == 1 and cells[0].lower() in _NO_DATA):
+        is_number = parse_number(cells[at]) is not None or (len(cells) == 1 and cells[0].lower() in _NO_DATA)
+        if not is_number or (not started and _is_title(cells[at:])):
             if not started:
-                header = cells
-                position_column, value_column = _headed_columns(cells)
+                header, headed = cells, find_headings(cells, _HEADINGS)
             elif cells != header and not cells[0].startswith(("#", "//")):
-                stray = stray or (number, cells)
+                stray = stray or (number, cells)  # A footer, unless more data follow.
             continue
         if stray:
             raise LineError(stray[0], f"'{shorten(stray[1][0])}' is not a position")
         started = True
-        others = [cell for index, cell in enumerate(cells) if index != at]
-        base = next(filter(_is_base, others), "")
-        values = [cell for cell in others if not _is_base(cell)]
-        if headed and value_column is not None and value_column != at:
-            values = [cells[value_column]]
-        elif not any(cells[:at]):
-            values = values[at:]
-        yield number, cells[at], base, values[0] if values else ""
+        values = [cell for cell in cells[at + 1 :] if not _is_base(cell)]
+        if columns.get("value", at) != at:
+            values = [cells[columns["value"]]]
+        yield number, cells[at], next(filter(_is_base, cells), ""), values[0] if values else ""
 
 
 def _value(line: int, text: str) -> float | None:
@@ -148,7 +150,7 @@ def read_reactivities(
                 values = next(filter(None, (_profile(rows, record) for _, rows in read_sheets(stream))), {})
             else:
                 values = _profile(_text_rows(read_lines(stream)), record)
-        if not values:
+        if all(value is None for value in values.values()):
             raise AhmmError("no reactivities found; expected rows of position and value")
     except AhmmError as error:
         place = f"line {error.line}: " if isinstance(error, LineError) else ""

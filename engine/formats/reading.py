@@ -47,7 +47,7 @@ def _outcomes(
     try:
         for draft, part in drafts:
             subject = f"{shorten(draft.name)}: " if draft.name else ""
-            if not draft.name:
+            if not draft.name.strip():
                 unnamed += 1
                 draft.name = origin.stem if unnamed == 1 else f"{origin.stem}_{unnamed}"
             try:

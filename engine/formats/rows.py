@@ -1,7 +1,8 @@
 """Lines of CSV or TSV to rows of cells."""
 
 import csv
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from engine.errors import AhmmError
 from engine.formats import limits
@@ -13,7 +14,25 @@ Row = tuple[int, list[str]]
 
 DELIMITERS = "\t;,| "
 
+MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
+"""Cells, in lower case, that stand for no value."""
+
+_NOT_IN_HEADING = re.compile(r"\([^()]*\)|[^a-z]")
 _END = "\x01"  # No text holds this, so a cell that does has run past the last line.
+
+
+def find_headings(cells: Sequence[str], patterns: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """The 0-based column of each field that a heading names.
+
+    A field's patterns, the best first, match a heading's lower-case letters outside parentheses.
+    """
+    words = [_NOT_IN_HEADING.sub("", cell[:60].lower()) for cell in cells]
+    columns = {}
+    for field, choices in patterns.items():
+        found = (index for each in choices for index, word in enumerate(words) if re.fullmatch(each, word))
+        if (index := next(found, None)) is not None:
+            columns[field] = index
+    return columns
 
 
 def split_rows(lines: Iterable[Line], delimiter: str) -> Iterator[Row]:

@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from engine.errors import AhmmError
@@ -13,6 +14,8 @@ from engine.formats.text import Line, shorten
 from engine.rna import Structure
 
 HEADER = re.compile(r"#\s*STOCKHOLM\b", re.IGNORECASE)
+MARKUP = re.compile(r"#=G[CFRS]\s")
+_PSEUDOURIDINE = "\x01"  # Biopython holds sequences as ASCII; no text has this character.
 _USED_MARKUP = re.compile(r"#=GC SS_cons\S* |#=GR \S+ SS |#=GS \S+ DE ")
 _FAMILY = re.compile(r"#=GF ID (.*)")
 
@@ -34,7 +37,8 @@ class _Alignment:
         elif markup := _USED_MARKUP.match(text):
             self._add_row(number, markup[0].strip(), text[markup.end() :])
         elif not text.startswith("#"):
-            self._add_row(number, words[0], "".join(words[1:]))
+            letters = "".join(words[1:]).replace("Ψ", _PSEUDOURIDINE)
+            self._add_row(number, words[0], letters.encode("ascii", errors="replace").decode())
 
     def _add_row(self, number: int, label: str, content: str) -> None:
         self.texts.append((label, content))
@@ -42,23 +46,18 @@ class _Alignment:
             self.first_line.setdefault(label, number)
             self.widths[label] += len(content)
 
-    def drafts(self) -> Iterator[Draft]:
-        """Rows of the wrong width are refused one by one, as Biopython would refuse the whole alignment."""
-        if not self.widths:
-            return
-        filled = Counter(width for width in self.widths.values() if width)
-        width = (
-            self.widths["#=GC SS_cons"]
-            if filled[self.widths["#=GC SS_cons"]] > 1
-            else max(filled, key=filled.__getitem__, default=0)
-        )
-        faults = {
-            label: LineError(
-                self.first_line[label], f"'{shorten(label)}' has {own} columns but the alignment has {width}"
-            )
-            for label, own in self.widths.items()
-            if own != width or not own
+    def _width_faults(self) -> dict[str, LineError]:
+        """Rows unlike the commonest width, which would make Biopython refuse the whole alignment."""
+        votes = Counter(width for width in self.widths.values() if width)
+        width = max(votes, key=votes.__getitem__, default=1)
+        return {
+            label: LineError(line, f"the row has {self.widths[label]} columns but the alignment has {width}")
+            for label, line in self.first_line.items()
+            if self.widths[label] != width
         }
+
+    def drafts(self) -> Iterator[Draft]:
+        faults = self._width_faults()
         rows = "".join(f"{label} {content}\n" for label, content in self.texts if label not in faults)
         names = [label for label in self.widths if not label.startswith("#")]
         try:
@@ -75,7 +74,7 @@ class _Alignment:
             if not draft.fault:
                 row = parsed[name]
                 draft.description = "" if row.description == name else row.description
-                draft.sequence.append((draft.line, bytes(row.seq).decode()))
+                draft.sequence.append((draft.line, str(row.seq).replace(_PSEUDOURIDINE, "Ψ")))
                 if own := row.letter_annotations.get("secondary_structure"):
                     draft.structures.append(DraftStructure(self.first_line[own_label], own))
                 elif consensus:
@@ -122,3 +121,7 @@ def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
         elif not words[0].startswith("#"):
             origin.note("text outside an alignment skipped", number)
     yield from alignment.drafts() if alignment else ()
+
+
+def read_without_header(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
+    return read(chain([(1, "# STOCKHOLM")], lines), origin)

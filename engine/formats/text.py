@@ -2,19 +2,20 @@
 
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from engine.errors import AhmmError
 from engine.formats import limits
-from engine.formats.files import check_size
+from engine.formats.files import check_size, read_up_to
 
 Line = tuple[int, str]
 """A 1-based line number, and the line without its ending."""
 
 _BLOCK_BYTES = 1 << 18
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
-# Byte-order marks inside joined files, zero-width characters from web pages, and the DOS end-of-file mark.
-_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\xad\x1a]")
+# Terminal colours, byte-order marks inside joined files, web pages' zero-width marks, and DOS's end of file.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*[mK]|[\ufeff\u200b\u200e\u200f\u2060\xad\x1a\x1b]")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
 
 
@@ -26,9 +27,20 @@ def decode(data: bytes) -> str:
     return (UnicodeDammit(data, user_encodings=encodings).unicode_markup or "") if data else ""
 
 
-def _refuse_binary(text: str) -> None:
-    if _CONTROL.search(text):
-        raise AhmmError("this is a binary file, not text; save it as plain UTF-8 text or as xlsx")
+def tidy(text: str) -> str:
+    """Make text that looks the same be the same: no invisible marks, one kind of space, composed accents."""
+    if text.isascii() and "\x1b" not in text and "\x1a" not in text:
+        return text
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("\xa0", " "))
+
+
+def _refuse_binary(text: str, lines_before: int = 0) -> None:
+    if found := _CONTROL.search(text):
+        line = lines_before + len(text[: found.end()].splitlines())
+        cause = (
+            f"this is a binary file, not text (it holds byte {ord(found[0])}); save it as UTF-8 text or xlsx"
+        )
+        raise AhmmError(f"line {line}: {cause}")
 
 
 def _blocks(stream: io.BufferedIOBase) -> Iterator[str]:
@@ -36,7 +48,7 @@ def _blocks(stream: io.BufferedIOBase) -> Iterator[str]:
     pending = stream.read(_BLOCK_BYTES)
     if b"\0" in pending:  # UTF-16 cannot be cut at a newline byte, so it is taken whole.
         _refuse_binary(decode(pending[:1024]))
-        pending += stream.read(limits.MAX_FILE_BYTES)
+        pending += read_up_to(stream, limits.MAX_FILE_BYTES)
     size = len(pending)
     check_size(size)
     while more := stream.read(_BLOCK_BYTES):
@@ -54,8 +66,8 @@ def split_lines(blocks: Iterable[str]) -> Iterator[Line]:
     """Number the lines of pieces of text that each end with a line."""
     count = 0
     for block in blocks:
-        _refuse_binary(block)
-        lines = _INVISIBLE.sub("", block).splitlines()
+        _refuse_binary(block, count)
+        lines = tidy(block).splitlines()
         yield from enumerate(lines, count + 1)
         count += len(lines)
 

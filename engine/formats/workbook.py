@@ -9,8 +9,10 @@ from typing import Any
 
 from engine.errors import AhmmError
 from engine.formats import limits
+from engine.formats.files import read_up_to
 from engine.formats.rows import Row
 from engine.formats.safe_text import plain_cell
+from engine.formats.text import tidy
 
 _MAX_SHEET_ROWS = 1_048_576  # Excel's own limit.
 
@@ -33,10 +35,12 @@ def _refusing_damage() -> Iterator[None]:
 def _rows(sheet: Any) -> Iterator[Row]:
     with _refusing_damage():
         sheet.reset_dimensions()  # The stated size is often wrong.
-        for number, values in enumerate(sheet.iter_rows(max_row=None, values_only=True), 1):
+        for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
             if number > _MAX_SHEET_ROWS:
                 raise AhmmError(f"a sheet has more than {_MAX_SHEET_ROWS:,} rows")
-            if any(cells := ["" if value is None else plain_cell(str(value).strip()) for value in values]):
+            if any(
+                cells := ["" if value is None else plain_cell(tidy(str(value)).strip()) for value in values]
+            ):
                 yield number, cells
 
 
@@ -45,7 +49,7 @@ def read_sheets(stream: io.BufferedReader) -> Iterator[tuple[str, Iterator[Row]]
     import openpyxl
 
     limit = limits.MAX_WORKBOOK_BYTES
-    data = stream.read(limit + 1)
+    data = read_up_to(stream, limit)
     with _refusing_damage(), warnings.catch_warnings(action="ignore"):
         packed = io.BytesIO(data)
         if len(data) > limit or sum(part.file_size for part in zipfile.ZipFile(packed).infolist()) > limit:
