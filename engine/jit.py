@@ -28,6 +28,16 @@ def kernel(function: Function) -> Function:
     return _compile(function, cache=True)
 
 
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so need not count references to its arrays in inner loops."""
+    return _compile(function, cache=True, _nrt=False)
+
+
+def lean_inline(function: Function) -> Function:
+    """Compile a helper into the lean kernels that call it."""
+    return _compile(function, forceinline=True, _nrt=False)
+
+
 def inline(function: Function) -> Function:
     """Compile a helper into the kernels that call it."""
     return _compile(function, forceinline=True)

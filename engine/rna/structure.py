@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -10,6 +11,18 @@ from engine.arrays import Ints
 from engine.errors import AhmmError
 from engine.rna.brackets import format_brackets, parse_brackets
 from engine.rna.nesting import Pair, split_into_layers, stems_of
+
+
+def _refuse(length: int, pairs: Iterable[Pair]) -> None:
+    partner: dict[int, int] = {}
+    for i, j in pairs:
+        if i < 0 or j >= length:
+            raise AhmmError(f"pair {i + 1}–{j + 1} lies outside the {length} bases")
+        if i == j:
+            raise AhmmError(f"base {i + 1} is paired with itself")
+        for base, other in ((i, j), (j, i)):
+            if partner.setdefault(base, other) != other:
+                raise AhmmError(f"base {base + 1} has two partners, {partner[base] + 1} and {other + 1}")
 
 
 @dataclass(frozen=True, init=False)
@@ -22,15 +35,9 @@ class Structure:
 
     def __init__(self, length: int, pairs: Iterable[Pair] = (), energy: float | None = None) -> None:
         ordered = tuple(sorted({(int(i), int(j)) if i < j else (int(j), int(i)) for i, j in pairs}))
-        partner: dict[int, int] = {}
-        for i, j in ordered:
-            if i < 0 or j >= length:
-                raise AhmmError(f"pair {i + 1}–{j + 1} lies outside the {length} bases")
-            if i == j:
-                raise AhmmError(f"base {i + 1} is paired with itself")
-            for base, other in ((i, j), (j, i)):
-                if partner.setdefault(base, other) != other:
-                    raise AhmmError(f"base {base + 1} has two partners, {partner[base] + 1} and {other + 1}")
+        bases = set(chain.from_iterable(ordered))
+        if ordered and (len(bases) < 2 * len(ordered) or ordered[0][0] < 0 or max(bases) >= length):
+            _refuse(length, ordered)
         object.__setattr__(self, "length", length)
         object.__setattr__(self, "pairs", ordered)
         object.__setattr__(self, "energy", energy)

@@ -1,0 +1,129 @@
+"""`ahmm fold`: predict structures, in input order, streaming."""
+
+import argparse
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from tqdm import tqdm
+
+from engine.cli.folding_options import add_folding_arguments, fold_options, with_reactivities
+from engine.cli.inputs import Inputs, add_files_argument, add_output_argument
+from engine.cli.options import positive
+from engine.errors import AhmmError
+from engine.folding import Alternative, Folder, Outcome, Prediction
+from engine.formats import jsonl, table
+from engine.formats.text import shorten
+from engine.formats.writing import WRITERS, format_of_path
+from engine.rna import Record
+
+_EXAMPLES = """\
+examples:
+  ahmm fold sequences.fa
+  echo GGGCGCAAGACUAAGCGCCC | ahmm fold -
+  ahmm fold construct.fa --shape construct.shape --unpaired 10-14 -o construct.ct
+  ahmm fold many.fa.gz --format jsonl --shard 3/20 -o part3.jsonl"""
+_TSV_COLUMNS = (*table.COLUMNS, "confidence", "familiar")
+
+
+def _shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)/(\d+)", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise argparse.ArgumentTypeError(f"{text!r} is not K/N with K from 1 to N")
+    return int(match[1]), int(match[2])
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = _EXAMPLES
+    add_files_argument(parser)
+    add_output_argument(parser)
+    add = parser.add_argument
+    add(
+        "--format",
+        choices=("dbn", "ct", "bpseq", "tsv", "jsonl"),
+        help="default: by OUT's suffix, or else dbn",
+    )
+    add(
+        "--alternatives",
+        type=positive,
+        metavar="N",
+        help="add up to N sampled structures after the prediction",
+    )
+    add("--shard", type=_shard, default=(1, 1), metavar="K/N", help="fold only records K, K+N, K+2N, …")
+    add_folding_arguments(parser)
+
+
+def _json_fields(record: Record, prediction: Prediction, others: list[Alternative]) -> dict[str, object]:
+    structure = prediction.structure
+    fields = {
+        "name": record.name,
+        "sequence": record.sequence,
+        "structure": structure.dot_bracket(),
+        "pairs": jsonl.pair_list(structure),
+        "parameters": prediction.parameters.to_dict(),
+        "pair_probabilities": prediction.probabilities.of_pairs(structure).round(4).tolist(),
+        "states": prediction.states,
+        "confidence": round(prediction.confidence, 4),
+        "familiar": None if prediction.familiarity is None else not prediction.unfamiliar,
+        "model": prediction.model,
+    }
+    if others:
+        fields["alternatives"] = [
+            {"structure": each.structure.dot_bracket(), "probability": each.probability} for each in others
+        ]
+    return fields
+
+
+def _text(format: str, record: Record, prediction: Prediction, others: list[Alternative]) -> str:
+    if format == "jsonl":
+        return jsonl.json_line(_json_fields(record, prediction, others))
+    folded = replace(record, structures=(prediction.structure, *(each.structure for each in others)))
+    if format != "tsv":
+        return WRITERS[format](folded)
+    familiar = "" if prediction.familiarity is None else "no" if prediction.unfamiliar else "yes"
+    return table.tsv_line([*table.cells(folded).values(), f"{prediction.confidence:.3f}", familiar])
+
+
+def predictions(outcomes: Iterable[Outcome], inputs: Inputs) -> Iterator[tuple[Record, Prediction]]:
+    """The outcomes that succeeded, behind a progress bar. The user is told of failures and notes."""
+    for record, prediction, error in tqdm(
+        outcomes, "folding", unit=" RNAs", delay=1, leave=False, disable=None
+    ):
+        if prediction is None:
+            inputs.refuse(f"{shorten(record.name)}: {error}")
+            continue
+        for note in prediction.notes:
+            tqdm.write(f"note: {shorten(record.name)}: {note} (see --max-span)", file=sys.stderr)
+        yield record, prediction
+
+
+def run(arguments: argparse.Namespace) -> int:
+    options, folder = fold_options(arguments), Folder(arguments.model)
+    format, (shard, shards) = arguments.format or format_of_path(arguments.output), arguments.shard
+    if format == "fasta":
+        raise AhmmError(
+            f"{arguments.output}: FASTA cannot hold structures; choose another suffix or a --format"
+        )
+
+    def chunks(inputs: Inputs) -> Iterator[str]:
+        header = table.tsv_line(_TSV_COLUMNS) if format == "tsv" else ""
+        records = with_reactivities(islice(inputs, shard - 1, None, shards), arguments, inputs)
+        for record, prediction in predictions(folder.fold_many(records, options, arguments.threads), inputs):
+            try:
+                others = (
+                    folder.alternatives(record, options, arguments.alternatives)
+                    if arguments.alternatives
+                    else []
+                )
+                yield header + _text(format, record, prediction, others)
+                header = ""
+            except AhmmError as error:
+                inputs.refuse(f"{shorten(record.name)}: {error}")
+        if shards > 1:
+            yield header  # A shard with no records still leaves its file.
+
+    with Inputs(arguments.files) as inputs:
+        inputs.write(chunks(inputs), arguments.output)
+    return inputs.status

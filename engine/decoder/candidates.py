@@ -1,0 +1,83 @@
+"""The pairs that a decoder may use: a band, thinned by any mask."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Bools, Floats, Ints
+from engine.jit import kernel
+from engine.rna.alphabet import CAN_PAIR, MIN_HAIRPIN
+
+
+class Candidates(NamedTuple):
+    """0-based pairs sorted by 3' base, then from narrow to wide, none wider than `span`.
+
+    `five` and `three` have shape (pairs,). Those that end at j are `starts[j]` to `starts[j + 1]`.
+    `may_be_unpaired` has shape (n,).
+    """
+
+    five: Ints
+    three: Ints
+    starts: Ints
+    may_be_unpaired: Bools
+    span: int
+
+    @classmethod
+    def of_sequence(cls, codes: Ints, max_span: int | None = None) -> "Candidates":
+        """Every AU, GC and GU pair with room for a hairpin loop and j − i ≤ `max_span`."""
+        span = max(1, min(len(codes) - 1, len(codes) if max_span is None else max_span))
+        return cls(*_canonical_pairs(codes, span), np.ones(len(codes), dtype=np.bool_), span)
+
+    @classmethod
+    def of_structure(cls, partners: Ints) -> "Candidates":
+        """Candidates that admit one nested structure, given as (n,) partners, and no other."""
+        closes = (partners >= 0) & (partners < np.arange(len(partners)))
+        three = np.flatnonzero(closes).astype(np.int32)
+        five = partners[three].astype(np.int32)
+        starts = np.concatenate([[0], np.cumsum(closes)])
+        return cls(five, three, starts, partners < 0, int((three - five).max(initial=1)))
+
+    def keep(self, allowed: Bools) -> "Candidates":
+        """Only those pairs for which `allowed`, of shape (pairs,), is true."""
+        three = self.three[allowed]
+        starts = np.searchsorted(three, np.arange(len(self.starts)))
+        return self._replace(five=self.five[allowed], three=three, starts=starts)
+
+    def dot_products(self, left: Floats, right: Floats) -> Floats:
+        """Shape (pairs,): left[i] · right[j], from two float32 arrays of shape (n, rank)."""
+        return _dot_products(self.five, self.three, left, right)
+
+
+@kernel
+def _canonical_pairs(codes: Ints, span: int) -> tuple[Ints, Ints, Ints]:
+    length = len(codes)
+    # For each kind of 3' base: the positions it can pair with, and how many of them lie before each position.
+    mates = np.empty((5, length), dtype=np.int32)
+    before = np.zeros((5, length + 1), dtype=np.int64)
+    for code in range(5):
+        for i in range(length):
+            mates[code, before[code, i]] = i
+            before[code, i + 1] = before[code, i] + CAN_PAIR[codes[i], code]
+    starts = np.zeros(length + 1, dtype=np.int64)
+    for j in range(length):
+        count = before[codes[j], max(0, j - MIN_HAIRPIN)] - before[codes[j], max(0, j - span)]
+        starts[j + 1] = starts[j] + max(0, count)
+    five = np.empty(starts[length], dtype=np.int32)
+    three = np.empty(starts[length], dtype=np.int32)
+    for j in range(length):
+        nearest = before[codes[j], max(0, j - MIN_HAIRPIN)] - 1
+        for step in range(starts[j + 1] - starts[j]):
+            five[starts[j] + step] = mates[codes[j], nearest - step]
+            three[starts[j] + step] = j
+    return five, three, starts
+
+
+@kernel
+def _dot_products(five: Ints, three: Ints, left: Floats, right: Floats) -> Floats:
+    products = np.empty(len(five), dtype=np.float32)
+    for pair in range(len(five)):
+        product = np.float32(0)
+        for axis in range(left.shape[1]):
+            product += left[five[pair], axis] * right[three[pair], axis]
+        products[pair] = product
+    return products

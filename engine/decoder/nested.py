@@ -1,0 +1,154 @@
+"""Exact decoders over nested structures. Scores are natural logs, relative to the all-L path."""
+
+import math
+from collections.abc import Generator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.decoder import tables as layout
+from engine.decoder.candidates import Candidates
+from engine.decoder.nested_kernels import RING, Chart, Outside, fill_inside, fill_outside, trace
+from engine.decoder.parameters import Parameters
+from engine.decoder.tables import Tables
+from engine.errors import AhmmError
+from engine.rna.alphabet import UNKNOWN
+from engine.rna.structure import Structure
+from engine.steps import finish, rescaled
+
+_CELLS_PER_STEP = 200_000
+
+
+class NoStructureError(AhmmError):
+    """Every structure has weight 0, or the weights left the range of a float."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One sequence to decode: `codes` has shape (n,); `pair_scores`, if any, one value a candidate."""
+
+    codes: Ints
+    candidates: Candidates
+    parameters: Parameters
+    tables: Tables
+    pair_scores: Floats | None = None
+
+
+def _new_chart(problem: Problem, *, best: bool, prune: float, traceable: bool) -> Chart:
+    pairs, length, count = problem.candidates, len(problem.codes), len(problem.candidates.five)
+    bases = np.full(length + 2, UNKNOWN, dtype=np.uint8)
+    bases[1:-1] = problem.codes & 3
+    scores = problem.pair_scores
+    chart = Chart(
+        pairs=pairs,
+        bases=bases,
+        path=problem.tables.path_weights(problem.parameters),
+        table=problem.tables.weights,
+        pair_weight=np.ones(count) if scores is None else np.exp(scores, dtype=np.float64),
+        loop_side=layout.LOOP_SIDE if problem.tables.has_context else 0,
+        best=best,
+        prune=prune,
+        rank=np.empty((length, pairs.span + 2), dtype=np.int32),
+        faces=np.empty((count, 2), dtype=np.uint8),
+        value=np.empty((count, 3)),
+        open_loop=np.empty((count, 2)),
+        is_branch=np.empty(count, dtype=np.bool_),
+        scale=np.empty(length),
+        unpaired=np.empty(length),
+        runs=np.zeros((length + 1, layout.LOOP_SIDE)),
+        region=np.empty((length + 1, pairs.span + 1)),
+        branched=np.empty((length + 1 if traceable else 3, pairs.span + 1)),
+        prefix=np.ones((length + 1, 2)),
+        columns=np.zeros((3, pairs.span + 1)),
+        ring=np.zeros((RING + 1, length + layout.LOOP_SIDE)),
+        window=np.zeros((layout.LOOP_SIDE, layout.LOOP_SIDE)),
+    )
+    chart.runs[0, 0] = chart.region[0, 0] = chart.columns[0, 0] = 1.0
+    chart.branched[0, 0] = 0.0
+    return chart
+
+
+def _column_blocks(chart: Chart) -> list[tuple[int, int]]:
+    """Ranges of columns short enough to cancel between."""
+    length, size = len(chart.scale), max(1, _CELLS_PER_STEP // chart.pairs.span)
+    return [(start, min(length, start + size)) for start in range(0, length, size)]
+
+
+def _inside_steps(chart: Chart) -> Generator[float, None, float]:
+    for start, stop in _column_blocks(chart):
+        fill_inside(chart, start, stop)
+        yield stop / len(chart.scale)
+    if not 0 < chart.prefix[-1, 0] < math.inf:
+        raise NoStructureError("no structure is possible with these parameters and constraints")
+    return math.log(chart.prefix[-1, 0]) - float(np.log(chart.scale).sum())
+
+
+def _traced(chart: Chart, seed: int = 0) -> Structure:
+    partners = np.full(len(chart.scale), -1)
+    trace(chart, seed, partners, np.empty((len(partners) + 1, 3), dtype=np.int64))
+    return Structure.from_partners(partners)
+
+
+def viterbi_steps(problem: Problem) -> Generator[float, None, tuple[Structure, float]]:
+    """`viterbi`, yielding the fraction done."""
+    chart = _new_chart(problem, best=True, prune=1.0, traceable=True)
+    score = yield from _inside_steps(chart)
+    return _traced(chart), score
+
+
+def viterbi(problem: Problem) -> tuple[Structure, float]:
+    """The nested structure with the highest score, and that score."""
+    return finish(viterbi_steps(problem))
+
+
+def sample(problem: Problem, count: int, seed: int) -> tuple[list[Structure], float]:
+    """Structures drawn in proportion to their weight, and log Z."""
+    chart = _new_chart(problem, best=False, prune=0.0, traceable=True)
+    log_partition = finish(_inside_steps(chart))
+    seeds = np.random.default_rng(seed).integers(2**31, size=count)
+    return [_traced(chart, int(each)) for each in seeds], log_partition
+
+
+@dataclass(frozen=True)
+class Posterior:
+    """log Z and its gradient: by each candidate's score, and by the logs of the 16 path weights."""
+
+    log_partition: float
+    probabilities: Floats
+    path_counts: Floats
+
+
+def posterior_steps(
+    problem: Problem, tolerance: float = 0.0, table_counts: Floats | None = None
+) -> Generator[float, None, Posterior]:
+    """`posterior`, yielding the fraction done."""
+    chart = _new_chart(problem, best=False, prune=tolerance, traceable=False)
+    inside = _inside_steps(chart)
+    log_partition = yield from rescaled(inside, 0.0, 0.6)
+    outside = Outside(
+        pair=np.zeros((len(chart.value), 4)),
+        region=np.zeros(chart.region.shape),
+        columns=np.zeros((6, chart.region.shape[1])),
+        ring=np.zeros(chart.ring.shape),
+        prefix=np.zeros(len(chart.prefix)),
+        probability=np.zeros(len(chart.value)),
+        path_counts=np.zeros(len(chart.path)),
+        table_counts=np.zeros(0) if table_counts is None else table_counts,
+        cutoff=tolerance,
+    )
+    outside.prefix[-1] = 1 / chart.prefix[-1, 0]
+    for start, stop in reversed(_column_blocks(chart)):
+        fill_outside(chart, outside, start, stop)
+        yield 1 - 0.4 * start / len(chart.scale)
+    if not math.isfinite(outside.probability.sum()):
+        raise NoStructureError("the scores are too extreme to give pair probabilities")
+    return Posterior(log_partition, outside.probability, outside.path_counts)
+
+
+def posterior(problem: Problem, tolerance: float = 0.0, table_counts: Floats | None = None) -> Posterior:
+    """Inside–outside. It is exact at `tolerance` 0; otherwise it skips events less likely than that.
+
+    The gradient by the context tables is added to `table_counts`, of shape (TABLE_SIZE,).
+    """
+    return finish(posterior_steps(problem, tolerance, table_counts))

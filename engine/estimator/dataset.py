@@ -1,0 +1,109 @@
+"""Which records can be trained on, and a validation split that keeps near-identical sequences together."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from engine.errors import AhmmError
+from engine.rna import Record
+from engine.rna.alphabet import CAN_PAIR, MIN_HAIRPIN, encode
+
+MIN_TRAINING_LENGTH = 10
+MAX_TRAINING_LENGTH = 1_000
+MAX_VALIDATION_RECORDS = 500
+
+# Sequences 95% identical share about half their 12-mers, whatever their offset.
+_WORD = 12
+_NEAR_IDENTICAL = 0.5
+_SKETCH = 48
+_HOLDERS_PER_WORD = 8
+
+
+class TrainingData(NamedTuple):
+    """`left_out` holds (name, reason)."""
+
+    train: list[Record]
+    valid: list[Record]
+    left_out: list[tuple[str, str]]
+
+
+def _unusable(record: Record) -> str:
+    if record.reference is None:
+        return "it has no structure"
+    if len(record.sequence) < MIN_TRAINING_LENGTH:
+        return f"it is shorter than {MIN_TRAINING_LENGTH} bases"
+    if len(record.sequence) > MAX_TRAINING_LENGTH:
+        return f"it is longer than {MAX_TRAINING_LENGTH:,} bases; train on its domains"
+    codes = encode(record.sequence)
+    if not any(j - i > MIN_HAIRPIN and CAN_PAIR[codes[i], codes[j]] for i, j in record.reference.pairs):
+        return "its structure has no AU, GC or GU pair"
+    return ""
+
+
+def usable_records(records: Iterable[Record]) -> tuple[list[Record], list[tuple[str, str]]]:
+    """Those that can be learned from, and (name, reason) for the others."""
+    usable, left_out = [], []
+    first_names: dict[object, str] = {}
+    for record in records:
+        key = (record.sequence, record.reference)
+        reason = f"it repeats {first_names[key]}" if key in first_names else _unusable(record)
+        if reason:
+            left_out.append((record.name, reason))
+        else:
+            first_names[key] = record.name
+            usable.append(record)
+    return usable, left_out
+
+
+def _sketch(sequence: str) -> list[int]:
+    """The words with the smallest hashes, which similar sequences tend to share."""
+    size = min(_WORD, len(sequence))
+    words = sliding_window_view(encode(sequence).astype(np.int64), size) @ 5 ** np.arange(size)
+    return list(np.unique(words * 2_654_435_761 % 2**32)[:_SKETCH].tolist())
+
+
+def similar_groups(records: list[Record]) -> list[list[int]]:
+    """Indices of the records, grouped so that near-identical sequences are in one group."""
+    leader = list(range(len(records)))
+
+    def find(index: int) -> int:
+        while leader[index] != index:
+            leader[index] = index = leader[leader[index]]
+        return index
+
+    sketches = [set(_sketch(record.sequence)) for record in records]
+    holders: dict[int, list[int]] = defaultdict(list)
+    for index, sketch in enumerate(sketches):
+        # A common word is held by thousands; its rarer neighbours find the close relatives.
+        met = Counter(other for word in sketch for other in holders[word][-_HOLDERS_PER_WORD:])
+        for other, _ in met.most_common(4 * _HOLDERS_PER_WORD):
+            if len(sketch & sketches[other]) >= _NEAR_IDENTICAL * min(len(sketch), len(sketches[other])):
+                leader[find(other)] = find(index)
+        for word in sketch:
+            holders[word].append(index)
+    groups = defaultdict(list)
+    for index in range(len(records)):
+        groups[find(index)].append(index)
+    return list(groups.values())
+
+
+def prepare_training_data(
+    records: Iterable[Record], validation_share: float = 0.2, seed: int = 0
+) -> TrainingData:
+    """Leave out what cannot be used and split the rest. `valid` is empty if all are near-identical."""
+    if not 0 < validation_share < 1:
+        raise AhmmError(f"the validation share must lie between 0 and 1, not {validation_share}")
+    usable, left_out = usable_records(records)
+    wanted = min(MAX_VALIDATION_RECORDS, max(1, round(validation_share * len(usable))))
+    groups = similar_groups(usable)
+    held: set[int] = set()
+    if len(groups) > 1:
+        for index in np.random.default_rng(seed).permutation(len(groups)):
+            if len(held) + len(groups[index]) <= min(wanted, len(usable) - 1):
+                held.update(groups[index])
+        held = held or set(min(groups, key=len))
+    train = [record for index, record in enumerate(usable) if index not in held]
+    return TrainingData(train, [usable[index] for index in sorted(held)], left_out)

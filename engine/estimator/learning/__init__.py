@@ -1,0 +1,1 @@
+"""Everything that needs torch: the networks as they are trained, their losses and their optimisers."""
