@@ -56,7 +56,8 @@ def confirm(parent: QWidget, text: str, yes: str) -> bool:
 
 
 def ask_text(parent: QWidget, title: str, label: str, text: str = "") -> str | None:
-    dialog = QInputDialog(parent, windowTitle=title)
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
     dialog.setLabelText(label)
     dialog.setTextValue(text)
     for shown in dialog.findChildren(QLabel):

@@ -36,13 +36,15 @@ class ExportDialog(QDialog):
     """`regions` are offered by name beside the whole figure. Without `bounds`, no size is shown."""
 
     def __init__(self, parent: QWidget, bounds: Rect | None, regions: Mapping[str, Rect]) -> None:
-        super().__init__(parent, windowTitle="Export figure")
+        super().__init__(parent)
+        self.setWindowTitle("Export figure")
         self._bounds = bounds
         self._regions = [None, *regions.values()]
         self.format = QComboBox()
         for suffix, description in _FORMATS.items():
             self.format.addItem(description, suffix)
-        self.area = QComboBox(enabled=bool(regions))
+        self.area = QComboBox()
+        self.area.setEnabled(bool(regions))
         self.area.addItems(["The whole figure", *regions])
         self.dpi = QSpinBox(minimum=1, maximum=2400, singleStep=50, suffix=" dpi")
         self.dpi.setValue(300)

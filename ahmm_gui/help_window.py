@@ -12,12 +12,15 @@ class HelpWindow(QDialog):
     """One topic for each second-level heading."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, windowTitle="AHMM Studio Help")
+        super().__init__(parent)
+        self.setWindowTitle("AHMM Studio Help")
         sections = resource("help.md").read_text(encoding="utf-8").split("\n## ")[1:]
         self._texts = {section.partition("\n")[0]: f"## {section}" for section in sections}
         self.page = QTextBrowser()
         self.page.document().setDocumentMargin(20)
-        self.topics = QListWidget(spacing=4, accessibleName="Topics")
+        self.topics = QListWidget()
+        self.topics.setSpacing(4)
+        self.topics.setAccessibleName("Topics")
         self.topics.addItems(list(self._texts))
         self.topics.setFixedWidth(self.topics.sizeHintForColumn(0) + 36)
         self.topics.currentTextChanged.connect(lambda topic: self.page.setMarkdown(self._texts[topic]))

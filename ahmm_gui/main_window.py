@@ -47,7 +47,10 @@ class MainWindow(QMainWindow):
     document: "Document"
 
     def __init__(self, shell: Shell, keys: Sequence[str] = tuple(SCREENS)) -> None:
-        super().__init__(windowTitle="AHMM Studio", windowIcon=theme.icon("ahmm"), acceptDrops=True)
+        super().__init__()
+        self.setWindowTitle("AHMM Studio")
+        self.setWindowIcon(theme.icon("ahmm"))
+        self.setAcceptDrops(True)
         self.shell = shell
         self.workspaces = shell.workspaces
         self.ready = False
@@ -177,7 +180,8 @@ class MainWindow(QMainWindow):
             group.addButton(entry)
         for entry in extras:
             entry.setIconSize(QSize(20, 20))
-        rail = QFrame(objectName="rail")
+        rail = QFrame()
+        rail.setObjectName("rail")
         rail.setLayout(column(*self.rail_buttons.values(), None, *extras, margin=6))
         work = column(self.news, self._stack)
         work.setSpacing(0)

@@ -39,13 +39,15 @@ def run_script(window: MainWindow, script: Script, step_timeout: float = 600) ->
 
     jobs = window.shell.jobs
     usual_hook, sys.excepthook = sys.excepthook, lambda _kind, error, _trace: fail(error)
-    connections = [jobs.failed.connect(fail), jobs.crashed.connect(fail), timer.timeout.connect(advance)]
+    jobs.failed.connect(fail)
+    jobs.crashed.connect(fail)
+    timer.timeout.connect(advance)
     timer.start()
     loop.exec()
     timer.stop()
     sys.excepthook = usual_hook
-    for connection in connections:
-        timer.disconnect(connection)
+    jobs.failed.disconnect(fail)
+    jobs.crashed.disconnect(fail)
     if errors:
         raise errors[0]
 

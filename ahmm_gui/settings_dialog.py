@@ -21,7 +21,8 @@ def _locate_varna(java: str, jar: str) -> str:
 
 class SettingsDialog(QDialog):
     def __init__(self, parent: QWidget, shell: Shell) -> None:
-        super().__init__(parent, windowTitle="Settings")
+        super().__init__(parent)
+        self.setWindowTitle("Settings")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._shell = shell
         self._search = shell.jobs.latest()
@@ -30,10 +31,13 @@ class SettingsDialog(QDialog):
         for name, text in THEME_NAMES.items():
             self.theme.addItem(text, name)
         self.theme.setCurrentIndex(self.theme.findData(settings.theme))
-        self.threads = QSpinBox(minimum=0, maximum=available_threads(), specialValueText="All that are free")
+        self.threads = QSpinBox(minimum=0, maximum=available_threads())
+        self.threads.setSpecialValueText("All that are free")
         self.threads.setValue(settings.threads)
-        self.java = QLineEdit(settings.java, placeholderText="Search for it", accessibleName="Java")
-        self.jar = QLineEdit(settings.varna_jar, placeholderText="Search for it", accessibleName="VARNA jar")
+        self.java = QLineEdit(settings.java, placeholderText="Search for it")
+        self.java.setAccessibleName("Java")
+        self.jar = QLineEdit(settings.varna_jar, placeholderText="Search for it")
+        self.jar.setAccessibleName("VARNA jar")
         self.varna_state = Banner(closable=False)
         self.save_button = button("Save", self._save, primary=True)
 

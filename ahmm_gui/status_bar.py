@@ -19,7 +19,7 @@ class Activity(QWidget):
         self.text = label(role="muted")
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(120)
-        self.cancel_button = icon_button("close", "Cancel", lambda: self.job and self.job.cancel())
+        self.cancel_button = icon_button("close", "Cancel", lambda: self.job.cancel() if self.job else None)
         self.cancel_button.setFixedSize(22, 22)
         self.setLayout(row(self.text, self.bar, self.cancel_button))
         self.layout().setContentsMargins(8, 0, 6, 0)  # type: ignore[union-attr]

@@ -45,7 +45,8 @@ def button(
     text: str, slot: Callable[[], object], primary: bool = False, icon: str = "", tip: str = ""
 ) -> QPushButton:
     # The grey icons do not read on the accent colour.
-    widget = QPushButton(theme.icon("" if primary else icon), text, toolTip=tooltip(tip))
+    widget = QPushButton(theme.icon("" if primary else icon), text)
+    widget.setToolTip(tooltip(tip))
     widget.setProperty("primary", primary)
     widget.clicked.connect(lambda: slot())
     return widget
@@ -53,7 +54,10 @@ def button(
 
 def icon_button(icon: str, name: str, slot: Callable[[], object]) -> QToolButton:
     """A flat button with no text; `name` is for the tooltip and screen readers."""
-    widget = QToolButton(icon=theme.icon(icon), toolTip=tooltip(name), accessibleName=name)
+    widget = QToolButton()
+    widget.setIcon(theme.icon(icon))
+    widget.setToolTip(tooltip(name))
+    widget.setAccessibleName(name)
     widget.clicked.connect(lambda: slot())
     return widget
 

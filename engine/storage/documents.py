@@ -36,6 +36,7 @@ def typed(value: Any, *kinds: type) -> Any:
 @contextmanager
 def reading(path: Path, *damage: type[Exception]) -> Iterator[None]:
     """Turn whatever goes wrong while reading `path` into one refusal that names it."""
+    damage += (ValueError, TypeError, IndexError, OverflowError, RecursionError)
     try:
         yield
     except AhmmError as error:
@@ -44,7 +45,7 @@ def reading(path: Path, *damage: type[Exception]) -> Iterator[None]:
         raise AhmmError(f"{path}: cannot open: {error.strerror or error}") from error
     except KeyError as error:
         raise AhmmError(f"{path}: cannot open: the file is damaged (missing: {error.args[0]})") from error
-    except (ValueError, TypeError, IndexError, OverflowError, RecursionError, *damage) as error:
+    except damage as error:
         raise AhmmError(f"{path}: cannot open: the file is damaged ({error})") from error
 
 

@@ -1,18 +1,19 @@
 """The model library: the shipped model, and the user's own in their data folder.
 
-`library.json` gives each file its name and says which is the default. Files are named by the library and
-never by the user, so any text is a safe model name.
+A model's name is inside its file, so it travels with exports and may be any text. `library.json` says which
+file is the default.
 """
 
 import shutil
 import threading
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine.atomic import atomic_path
 from engine.errors import AhmmError
-from engine.estimator.model_file import ModelInfo, read_model_info, shipped_model_path
+from engine.estimator.model_file import ModelInfo, load_model, read_model_info, save_model, shipped_model_path
+from engine.formats.safe_text import file_stem
 from engine.paths import data_folder
 from engine.storage.documents import make_folder, read_document, reading, typed, write_document
 
@@ -33,53 +34,40 @@ class LibraryModel:
     problem: str = ""
 
 
-@dataclass
-class _Index:
-    names: dict[str, str] = field(default_factory=dict)
-    """File name to model name."""
-    default: str = ""
-    """A file name, or empty for the shipped model."""
-
-
 class ModelLibrary:
     """Thread-safe. Every call reads the folder afresh, so that several windows can share it."""
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or data_folder() / "models"
         self._index_path = self.folder / "library.json"
-        self._lock = threading.RLock()
-        self._checked: dict[tuple[Path, int], ModelInfo] = {}
+        self._lock = threading.Lock()
+        self._checked: dict[tuple[Path, int, int, int], ModelInfo] = {}
 
     def models(self) -> list[LibraryModel]:
         """The shipped model, then the user's by name."""
-        index = self._read_index()
         default = self.default_path()
-        own = [self._describe(path, index.names.get(path.name), path == default) for path in self._files()]
+        own = [self._describe(path, path == default) for path in self._files()]
         own.sort(key=lambda model: model.name.casefold())
-        return [self._describe(shipped_model_path(), None, default is None), *own]
+        return [self._describe(shipped_model_path(), default is None), *own]
 
     def default_path(self) -> Path | None:
-        """The model to fold with; None for the shipped one."""
-        default = self._read_index().default
+        """The model to fold with; None for the shipped one, which also stands in for a deleted default."""
+        with reading(self._index_path):
+            if not self._index_path.exists():
+                return None
+            default = typed(read_document(self._index_path, "library", FORMAT_VERSION)["default"], str)
         return next((path for path in self._files() if path.name == default), None)
 
     def add(self, source: Path, name: str = "") -> LibraryModel:
         """Check a model file and copy it in. A name already taken gets a number."""
-        info = read_model_info(source)
+        tensors, info = load_model(source)
         with self._lock:
-            index = self._read_index()
-            name = self.free_name(name or info.name or source.stem)
-            path = make_folder(self.folder) / f"{uuid.uuid4().hex[:16]}{MODEL_SUFFIX}"
-            _copy(source, path)
-            index.names[path.name] = name
-            try:
-                self._write_index(index)
-            except AhmmError:
-                path.unlink()
-                raise
-        return LibraryModel(name, path, shipped=False, is_default=False, info=info)
+            name = self._free_name(name or info.name or source.stem)
+            path = make_folder(self.folder) / f"{file_stem(name)[:30]}-{uuid.uuid4().hex[:8]}{MODEL_SUFFIX}"
+            save_model(path, tensors, replace(info, name=name))
+        return self._describe(path, is_default=False)
 
-    def free_name(self, wanted: str) -> str:
+    def _free_name(self, wanted: str) -> str:
         """`wanted`, tidied, with a number added if a model already has that name."""
         taken = {model.name.casefold() for model in self.models()}
         stem = name = _tidy(wanted) or "Model"
@@ -94,7 +82,8 @@ class ModelLibrary:
             raise AhmmError("The shipped model cannot be overwritten.")
         if target.resolve().parent == self.folder.resolve():
             raise AhmmError(f"{target}: choose a folder outside the model library")
-        _copy(model.path, target)
+        with atomic_path(target) as draft:
+            shutil.copyfile(model.path, draft)
 
     def rename(self, model: LibraryModel, name: str) -> None:
         _refuse_shipped(model, "renamed")
@@ -107,53 +96,34 @@ class ModelLibrary:
                 for other in self.models()
             ):
                 raise AhmmError(f"There is already a model called “{name}”.")
-            index = self._read_index()
-            index.names[model.path.name] = name
-            self._write_index(index)
+            tensors, info = load_model(model.path)
+            save_model(model.path, tensors, replace(info, name=name))
 
     def delete(self, model: LibraryModel) -> None:
-        """If it was the default, the shipped model takes over."""
         _refuse_shipped(model, "deleted")
-        with self._lock:
-            try:
-                model.path.unlink(missing_ok=True)
-            except OSError as error:
-                raise AhmmError(f"{model.path}: cannot delete: {error.strerror}") from error
-            index = self._read_index()
-            index.names.pop(model.path.name, None)
-            self._write_index(index)
+        try:
+            model.path.unlink(missing_ok=True)
+        except OSError as error:
+            raise AhmmError(f"{model.path}: cannot delete: {error.strerror}") from error
 
     def make_default(self, model: LibraryModel) -> None:
         read_model_info(model.path)
-        with self._lock:
-            index = self._read_index()
-            index.default = "" if model.shipped else model.path.name
-            self._write_index(index)
+        default = "" if model.shipped else model.path.name
+        write_document(self._index_path, "library", FORMAT_VERSION, {"default": default})
 
     def _files(self) -> list[Path]:
-        return [path for path in self.folder.glob(f"*{MODEL_SUFFIX}") if not path.name.startswith(".")]
+        return list(self.folder.glob(f"[!.]*{MODEL_SUFFIX}"))
 
-    def _describe(self, path: Path, name: str | None, is_default: bool) -> LibraryModel:
+    def _describe(self, path: Path, is_default: bool) -> LibraryModel:
         shipped = path == shipped_model_path()
         try:
-            key = (path, path.stat().st_mtime_ns)
+            status = path.stat()
+            key = (path, status.st_ino, status.st_mtime_ns, status.st_size)
             if key not in self._checked:
                 self._checked[key] = read_model_info(path)
         except (AhmmError, OSError) as error:
-            return LibraryModel(name or path.stem, path, shipped, is_default, None, str(error))
-        info = self._checked[key]
-        return LibraryModel(name or info.name, path, shipped, is_default, info)
-
-    def _read_index(self) -> _Index:
-        with reading(self._index_path):
-            if not self._index_path.exists():
-                return _Index()
-            document = read_document(self._index_path, "library", FORMAT_VERSION)
-            names = {file: typed(name, str) for file, name in typed(document["names"], dict).items()}
-            return _Index(names, typed(document["default"], str))
-
-    def _write_index(self, index: _Index) -> None:
-        write_document(self._index_path, "library", FORMAT_VERSION, vars(index))
+            return LibraryModel(path.stem, path, shipped, is_default, None, str(error))
+        return LibraryModel(self._checked[key].name, path, shipped, is_default, self._checked[key])
 
 
 def _tidy(name: str) -> str:
@@ -163,8 +133,3 @@ def _tidy(name: str) -> str:
 def _refuse_shipped(model: LibraryModel, what: str) -> None:
     if model.shipped:
         raise AhmmError(f"The shipped model cannot be {what}.")
-
-
-def _copy(source: Path, target: Path) -> None:
-    with atomic_path(target) as draft:
-        shutil.copyfile(source, draft)

@@ -1,0 +1,1 @@
+"""The Train workspace: training in the background, and the model library."""

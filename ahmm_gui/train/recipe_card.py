@@ -1,0 +1,212 @@
+"""What to train: fine-tuning or a preset, with the advanced settings folded away."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLineEdit,
+    QRadioButton,
+    QScrollArea,
+    QSpinBox,
+    QToolButton,
+    QWidget,
+)
+
+from ahmm_gui import theme
+from ahmm_gui.shell import Shell
+from ahmm_gui.train.wording import PRESETS, duration
+from ahmm_gui.widgets import Card, button, column, label, tooltip
+from engine.estimator.dataset import TrainingData
+from engine.estimator.recipe import Recipe, preset
+from engine.folding.training import describe_device, estimate_seconds
+from engine.storage.library import LibraryModel
+
+_FEW_STRUCTURES = 20
+_INDENT = 22
+_VALIDATIONS_AT_LEAST = 5
+
+
+class RecipeCard(Card):
+    start_requested = Signal()
+    split_changed = Signal(float, int)
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__("The new model")
+        self._data: TrainingData | None = None
+        self._estimate_job = shell.jobs.latest()
+        self.name = QLineEdit(placeholderText="My model", maxLength=80)
+        self.name.setAccessibleName("The new model's name")
+        self.fine_tune = QRadioButton("Fine-tune the shipped model")
+        self.fine_tune.setChecked(True)
+        self.from_scratch = QRadioButton("Train from scratch")
+        self.presets = QComboBox()
+        self.presets.setAccessibleName("Preset")
+        for name, (title, _) in PRESETS.items():
+            self.presets.addItem(title, name)
+        self._preset_text = label(role="muted", wrap=True)
+        self.start_model = QComboBox(minimumContentsLength=10)
+        self.start_model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.steps = QSpinBox(minimum=1, maximum=10_000_000, singleStep=100)
+        self.learning_rate = QDoubleSpinBox(decimals=6, minimum=1e-6, maximum=1.0, singleStep=1e-4)
+        self.batch_bases = QSpinBox(minimum=100, maximum=100_000, singleStep=200, suffix=" bases")
+        self.patience = QSpinBox(minimum=1, maximum=1000, suffix=" checks")
+        self.held_out = QSpinBox(minimum=5, maximum=50, value=20, singleStep=5, suffix=" %")
+        self.seed = QSpinBox(maximum=999_999)
+        self.advanced = self._advanced_form()
+        self.advanced_toggle = QToolButton()
+        self.advanced_toggle.setText("Advanced settings")
+        self.advanced_toggle.setIcon(theme.icon("right"))
+        self.advanced_toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.advice = label(wrap=True)
+        self.estimate = label(role="muted", wrap=True)
+        self.start_button = button("Start training", self.start_requested.emit, primary=True)
+        self._lay_out()
+        self.advanced_toggle.clicked.connect(self._toggle_advanced)
+        self.fine_tune.toggled.connect(self._load_preset)
+        self.presets.currentIndexChanged.connect(self._load_preset)
+        self.start_model.currentIndexChanged.connect(self._name_start_model)
+        for box in (self.steps, self.batch_bases):
+            box.valueChanged.connect(self._refresh)
+        for box in (self.held_out, self.seed):
+            box.valueChanged.connect(
+                lambda: self.split_changed.emit(self.held_out.value() / 100, self.seed.value())
+            )
+        self._load_preset()
+
+    def recipe(self) -> Recipe:
+        usual, steps = preset(self._preset_name()), self.steps.value()
+        return preset(
+            usual.name,
+            steps=steps,
+            validate_every=min(usual.validate_every, max(1, steps // _VALIDATIONS_AT_LEAST)),
+            learning_rate=self.learning_rate.value(),
+            batch_bases=self.batch_bases.value(),
+            patience=self.patience.value(),
+            seed=self.seed.value(),
+        )
+
+    def model_name(self) -> str:
+        return self.name.text().strip() or self.name.placeholderText()
+
+    def start_path(self) -> Path | None:
+        """The user's own model to fine-tune; None for the shipped one, or from scratch."""
+        chosen = self.start_model.currentData()
+        return Path(chosen) if chosen and self.fine_tune.isChecked() else None
+
+    def set_models(self, models: list[LibraryModel]) -> None:
+        chosen = self.start_model.currentData()
+        self.start_model.clear()
+        for model in models:
+            if model.info:
+                self.start_model.addItem(model.name, "" if model.shipped else str(model.path))
+        self.start_model.setCurrentIndex(max(0, self.start_model.findData(chosen)))
+
+    def set_data(self, data: TrainingData | None, family: str) -> None:
+        self._data = data
+        self.name.setPlaceholderText(f"{family[:60]} model" if family else "My model")
+        self._refresh()
+
+    def _advanced_form(self) -> QWidget:
+        form = QFormLayout(verticalSpacing=6)
+        form.setContentsMargins(0, 0, 0, 0)
+        for text, field, tip in (
+            ("Start from", self.start_model, "The model to fine-tune. It is not changed."),
+            ("Steps", self.steps, "The most times that the model is adjusted, each on one batch."),
+            ("Learning rate", self.learning_rate, "How far each step moves the network's weights."),
+            ("Batch size", self.batch_bases, "How much RNA each step learns from."),
+            ("Patience", self.patience, "Stop early after this many checks without improvement."),
+            ("Held out", self.held_out, "The share of structures that is only used to check progress."),
+            ("Seed", self.seed, "Decides the split and the order of the batches."),
+        ):
+            field.setToolTip(tooltip(tip))
+            form.addRow(text, field)
+        widget = QWidget()
+        widget.setVisible(False)
+        widget.setLayout(form)
+        return widget
+
+    def _lay_out(self) -> None:
+        recommendation = label(
+            "Recommended. It keeps what the model knows and adds your family.", "muted", wrap=True
+        )
+        under_fine_tune, under_scratch = column(recommendation), column(self.presets, self._preset_text)
+        for layout in (under_fine_tune, under_scratch):
+            layout.setContentsMargins(_INDENT, 0, 0, 4)
+        choices = QWidget()
+        choices.setLayout(
+            column(
+                label("Name", "muted"),
+                self.name,
+                self.fine_tune,
+                under_fine_tune,
+                self.from_scratch,
+                under_scratch,
+                self.advanced_toggle,
+                self.advanced,
+                None,
+            )
+        )
+        scroll = QScrollArea(widgetResizable=True)
+        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroll.setWidget(choices)
+        self.body.addWidget(scroll, 1)
+        self.body.addLayout(column(self.advice, self.estimate, self.start_button))
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0" * 42) + 24)
+
+    def _preset_name(self) -> str:
+        return "fine-tune" if self.fine_tune.isChecked() else str(self.presets.currentData())
+
+    def _toggle_advanced(self) -> None:
+        opening = self.advanced.isHidden()
+        self.advanced.setVisible(opening)
+        self.advanced_toggle.setIcon(theme.icon("down" if opening else "right"))
+
+    def _name_start_model(self) -> None:
+        own = bool(self.start_model.currentData())
+        self.fine_tune.setText("Fine-tune one of my models" if own else "Fine-tune the shipped model")
+
+    def _load_preset(self) -> None:
+        recipe = preset(self._preset_name())
+        self.steps.setValue(recipe.steps)
+        self.learning_rate.setValue(recipe.learning_rate)
+        self.batch_bases.setValue(recipe.batch_bases)
+        self.patience.setValue(recipe.patience)
+        self.start_model.setEnabled(recipe.fine_tunes)
+        self._preset_text.setText(PRESETS[self.presets.currentData()][1])
+        for widget in (self.presets, self._preset_text):
+            widget.setVisible(not recipe.fine_tunes)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        data, recipe = self._data, self.recipe()
+        self.advice.setText(_advice(data) if data else "")
+        self.advice.setVisible(bool(self.advice.text()))
+        self.start_button.setEnabled(bool(data and data.train and data.valid))
+        if data and data.train:
+            self._estimate_job.start(
+                lambda: _estimate(data, recipe), on_progress=lambda texts: self.estimate.setText(texts[-1])
+            )
+        else:
+            self._estimate_job.cancel()
+            self.estimate.setText("Add structures to begin." if data else "Reading…")
+
+
+def _estimate(data: TrainingData, recipe: Recipe) -> Iterator[str]:
+    """The time comes first, since finding the device imports torch."""
+    takes = f"Takes {duration(estimate_seconds(data, recipe))}"
+    yield f"{takes}. You can fold meanwhile."
+    yield f"{takes} on the {describe_device()}. You can fold meanwhile."
+
+
+def _advice(data: TrainingData) -> str:
+    if not data.train:
+        return "None of these can be learned from; the table says why." if data.left_out else ""
+    if not data.valid:
+        return "Nothing can be held out to check progress. Add structures whose sequences differ more."
+    if len(data.train) + len(data.valid) < _FEW_STRUCTURES:
+        return "With so few structures, expect a small gain and a rough verdict."
+    return ""

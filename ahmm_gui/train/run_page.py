@@ -1,0 +1,244 @@
+"""A run as it goes: its controls, its curves, one held-out RNA, and at the end the verdict."""
+
+import time
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QGridLayout, QProgressBar, QSizePolicy, QWidget
+
+from ahmm_gui import dialogs, theme
+from ahmm_gui.plots import Plot
+from ahmm_gui.scene_view import SceneView
+from ahmm_gui.shell import Shell
+from ahmm_gui.train.session import State, TrainingSession
+from ahmm_gui.train.wording import duration, verdict_text
+from ahmm_gui.widgets import Banner, Card, button, column, label, row, tooltip
+from engine.drawing import arcs_scene
+from engine.drawing import theme as figure_themes
+from engine.drawing.figure import Figure
+from engine.folding.training import TrainingProgress
+from engine.rna import compare
+from engine.storage.training_curves import Curve
+
+_REDRAW_MS = 250
+_ACCURACY_NAMES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
+_CHARTS = {
+    "validation": (
+        "Accuracy on held-out structures",
+        "Higher is better. Precision: predicted pairs that are real. Recall: real pairs that were found. "
+        "F1 combines the two.",
+    ),
+    "losses": ("Losses", "How wrong the model is on the structures that it learns from. Lower is better."),
+    "weights": ("Weight of each loss", "How much each loss counts. The model learns this too."),
+}
+
+
+class _Chart(Card):
+    def __init__(self, title: str, tip: str) -> None:
+        super().__init__(title)
+        self.title.setToolTip(tooltip(tip))
+        self.plot = Plot("Step")
+        self.lines: dict[str, Any] = {}
+        self.body.addWidget(self.plot, 1)
+        self.body.setContentsMargins(12, 8, 12, 4)
+
+    def show_curves(self, curves: dict[str, Curve], last_step: int) -> None:
+        if not self.lines.keys() <= curves.keys():
+            self.plot.clear_lines()
+            self.lines.clear()
+        for name, curve in curves.items():
+            if name not in self.lines:
+                grey = name.startswith("To beat")
+                self.lines[name] = self.plot.line(name, None if grey else len(self.lines), dashed=grey)
+            self.lines[name].setData(curve.steps, curve.values)
+        self.plot.setXRange(0, last_step, padding=0.01)
+
+
+class RunPage(QWidget):
+    library_requested = Signal()
+
+    def __init__(self, shell: Shell, session: TrainingSession) -> None:
+        super().__init__()
+        self._shell, self._session = shell, session
+        self._figure: Figure | None = None
+        self._drawing = shell.jobs.latest()
+        self._clock: tuple[float, int] | None = None
+        """When, and at which step, the run last got going."""
+        self.name, self.status = label(role="heading"), label(role="muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.banner = Banner(closable=False)
+        self.scores = label(role="muted")
+        self.banner.buttons.addWidget(self.scores)
+        self.pause_button = button("Pause", session.pause, icon="pause")
+        self.resume_button = button("Resume", session.resume, primary=True)
+        self.stop_button = button("Stop", session.stop, icon="stop", tip="You can resume later")
+        self.keep_button = button(
+            "Keep the best so far", session.keep, tip="Put it in the library and end the run"
+        )
+        self.discard_button = button("Discard", self._discard, icon="trash")
+        self.default_button = button("Fold with this model", self._make_default, primary=True)
+        self.library_button = button("Show in the library", self.library_requested.emit)
+        self.new_button = button("Train another", session.discard)
+        self.charts = {group: _Chart(*texts) for group, texts in _CHARTS.items()}
+        self.arcs = SceneView()
+        self.arcs.set_placeholder("One of your held-out RNAs appears here, and improves as the model learns.")
+        self._arcs_card = Card("One held-out RNA")
+        self._arcs_score = label(role="muted")
+        self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
+        self._redraw.timeout.connect(self._show_progress)
+        self._lay_out()
+        session.changed.connect(self._show_state)
+        session.progressed.connect(self._take)
+        shell.theme_changed.connect(self._draw_arcs)
+
+    def _lay_out(self) -> None:
+        self.name.setMaximumWidth(400)
+        controls = row(
+            self.resume_button,
+            self.pause_button,
+            self.stop_button,
+            self.keep_button,
+            self.discard_button,
+            self.default_button,
+            self.library_button,
+            self.new_button,
+        )
+        header = row(column(row(self.name, self.status, None), self.bar), controls)
+        header.setSpacing(24)
+        header.setStretch(0, 1)
+        self._arcs_card.header.addWidget(self._arcs_score)
+        self._arcs_card.body.addWidget(self.arcs, 1)
+        self._arcs_card.body.setContentsMargins(12, 8, 12, 4)
+        grid = QGridLayout()
+        cards = (self.charts["validation"], self._arcs_card, self.charts["losses"], self.charts["weights"])
+        for place, card in enumerate(cards):
+            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+            grid.addWidget(card, place // 2, place % 2)
+        grid.setRowStretch(0, 3)
+        grid.setRowStretch(1, 2)
+        layout = column(header, self.banner, grid, margin=10)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+
+    def _show_state(self) -> None:
+        session, state = self._session, self._session.state
+        if session.run is None:
+            self._figure = None
+            self._draw_arcs()
+            return
+        for each, states in (
+            (self.pause_button, (State.STARTING, State.RUNNING)),
+            (self.resume_button, (State.PAUSED, State.STOPPED)),
+            (self.stop_button, (State.STARTING, State.RUNNING, State.PAUSED)),
+            (self.keep_button, (State.STOPPED,)),
+            (self.discard_button, (State.STOPPED,)),
+            (self.default_button, (State.FINISHED,)),
+            (self.library_button, (State.FINISHED,)),
+            (self.new_button, (State.FINISHED,)),
+        ):
+            each.setVisible(state in states)
+        self.pause_button.setEnabled(state is State.RUNNING)
+        self.keep_button.setEnabled(session.run.best_model.exists())
+        self.default_button.setEnabled(True)
+        if session.verdict and session.verdict.outcome == "not better":
+            self.default_button.hide()
+        if state is not State.RUNNING:
+            self._clock = None
+        self.name.setText(session.model.name if session.model else session.run.name)
+        self._show_outcome(session.run.start_name)
+        self._show_progress()
+
+    def _show_outcome(self, start_name: str) -> None:
+        session, verdict = self._session, self._session.verdict
+        self.scores.setVisible(verdict is not None)
+        text, kind = "", "info"
+        if verdict:
+            subject = "The new model" if session.state is State.FINISHED else "The best model so far"
+            text, kind = verdict_text(verdict, subject, start_name, "held-out structure")
+            changes = (
+                f"{title} {getattr(verdict.first, name):.2f} → {getattr(verdict.second, name):.2f}"
+                for name, title in _ACCURACY_NAMES.items()
+            )
+            self.scores.setText("   ".join(changes) + " ")
+        if session.problem:
+            text, kind = f"Training stopped: {session.problem}\n{text}".strip(), "error"
+        elif session.left_over:
+            text = "This run was not finished last time. You can resume it from its last checkpoint."
+        if text:
+            self.banner.show_message(text, kind)
+        else:
+            self.banner.hide()
+
+    def _take(self, steps: list[TrainingProgress]) -> None:
+        self._clock = self._clock or (time.monotonic(), steps[-1].step)
+        if example := next((each.example for each in reversed(steps) if each.example), None):
+            record, structure = example
+            self._figure = Figure(
+                record.sequence, structure, record.name, "agreement", reference=record.reference
+            )
+            self._draw_arcs()
+        if not self._redraw.isActive():
+            self._redraw.start()
+
+    def _show_progress(self) -> None:
+        session, run = self._session, self._session.run
+        if run is None:
+            return
+        step, steps = session.curves.last_step, run.recipe.steps
+        self.bar.setMaximum(0 if session.state in (State.STARTING, State.CHECKING) else steps)
+        self.bar.setValue(steps if session.state is State.FINISHED else step)
+        self.status.setText(self._describe(step, steps))
+        groups = dict(session.curves.groups)
+        accuracy = groups["validation"]
+        groups["validation"] = {title: accuracy.get(name, Curve()) for name, title in _ACCURACY_NAMES.items()}
+        last_step = max(1, step if session.state is State.FINISHED else min(steps, max(2 * step, 50)))
+        if session.to_beat is not None:
+            groups["validation"]["To beat (F1)"] = Curve([0, last_step], [session.to_beat] * 2)
+        for group, chart in self.charts.items():
+            chart.show_curves(groups[group], last_step)
+
+    def _describe(self, step: int, steps: int) -> str:
+        place = f"step {step:,} of {steps:,}"
+        match self._session.state:
+            case State.STARTING:
+                return "Getting ready…"
+            case State.PAUSED:
+                return f"Paused at {place}"
+            case State.CHECKING:
+                return "Checking the model…"
+            case State.STOPPED:
+                return f"Stopped at {place}"
+            case State.FINISHED:
+                return f"Ended at {place}, and saved in the model library"
+        if self._clock and step > self._clock[1]:
+            seconds_a_step = (time.monotonic() - self._clock[0]) / (step - self._clock[1])
+            return f"At {place}, with {duration(seconds_a_step * (steps - step))} to go"
+        return f"At {place}"
+
+    def _draw_arcs(self) -> None:
+        if self._figure is None or self._figure.reference is None:
+            self._drawing.cancel()
+            self.arcs.set_scene(None)
+            self._arcs_score.clear()
+            return
+        colours = figure_themes.DARK if theme.colours().dark else figure_themes.LIGHT
+        figure, f1 = self._figure, compare(self._figure.structure, self._figure.reference).f1
+        self._arcs_score.setText(f"{figure.title[:40]}: F1 {f1:.2f}")
+        self._drawing.start(
+            lambda: arcs_scene(replace(figure, title="", theme=colours)),
+            on_done=lambda scene: self.arcs.set_scene(scene, keep_view=not self.arcs.fitted),
+        )
+
+    def _discard(self) -> None:
+        if dialogs.confirm(self, "Discard this run and what it has learned so far?", "Discard"):
+            self._session.discard()
+
+    def _make_default(self) -> None:
+        def made(_: None) -> None:
+            self.default_button.setEnabled(False)
+            self._shell.models_changed.emit()
+            self._shell.show_status("This is now the default model. The model library changes it back.")
+
+        if model := self._session.model:
+            self._shell.jobs.start(lambda: self._shell.library.make_default(model), on_done=made)

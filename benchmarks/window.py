@@ -1,0 +1,168 @@
+"""How soon the window appears, and how long its event loop stalls while it works.
+
+    python benchmarks/window.py DATA_FOLDER [start] [cold] [batch] [pan] [train]
+
+DATA_FOLDER holds test/archiveii.tsv and test/long.tsv. A stall is the gap between two ticks of a 2 ms timer.
+On Linux the time that the window's thread spent waiting for a free core is also taken off, which matters on a
+busy machine. Exits with 1 if a stall is over 100 ms.
+"""
+
+import argparse
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+LIMIT_MS = 100
+PARTS = ("start", "cold", "batch", "pan", "train")
+_SCHEDULER_STATISTICS = Path("/proc/thread-self/schedstat")
+
+
+def _seconds_without_a_core():
+    return int(_SCHEDULER_STATISTICS.read_text().split()[1]) / 1e9 if _SCHEDULER_STATISTICS.exists() else 0.0
+
+
+def start_once(launched):
+    """Runs in a fresh process, and prints the seconds since `launched` at each milestone."""
+    from ahmm_gui.app import create_window
+    from ahmm_gui.scripts import run_script
+
+    def steps():
+        yield window.windowHandle().isExposed
+        print(f"window {time.time() - launched:.2f} s", end=", ")
+        window.start(recover=False)
+        yield lambda: window.ready
+        print(f"workspaces {time.time() - launched:.2f} s", end=", ")
+        window.current.open_text(">hairpin\nGGGGCCAUAGCUCAGUGGUAGAGCAUGGCCCC\n")
+        yield lambda: any(entry.prediction for entry in window.document.snapshot().entries)
+        print(f"first fold {time.time() - launched:.2f} s")
+
+    window = create_window()
+    run_script(window, steps())
+    window.close_without_asking()
+
+
+def time_start(title, **environment):
+    print(f"{title}: ", end="", flush=True)
+    command = [sys.executable, __file__, "--launched", str(time.time()), "."]
+    subprocess.run(command, env=os.environ | environment, check=True)
+
+
+def measure(window, title, script):
+    """Run `script`, print its stalls, and return the worst in milliseconds."""
+    from PySide6.QtCore import Qt, QTimer
+
+    from ahmm_gui.scripts import run_script
+
+    ticks = []
+    timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append((time.perf_counter(), _seconds_without_a_core())))
+    timer.start()
+    run_script(window, script)
+    timer.stop()
+    gaps = [
+        (end - start, waited - had_waited) for (start, had_waited), (end, waited) in itertools.pairwise(ticks)
+    ]
+    own = sorted(1000 * (gap - waited) for gap, waited in gaps)
+    print(
+        f"{title}: worst stall {own[-1]:.0f} ms ({1000 * max(gaps)[0]:.0f} ms with waits for a core), "
+        f"99th percentile {own[len(own) * 99 // 100]:.0f} ms, over {ticks[-1][0] - ticks[0][0]:.1f} s"
+    )
+    return own[-1]
+
+
+def fold_file(window, path):
+    window.open_paths([path])
+    yield lambda: window.document.modified and window.shell.jobs.idle
+    if not all(entry.prediction for entry in window.document.snapshot().entries):
+        raise RuntimeError(f"{path} was not folded in full")
+
+
+def pan(view):
+    """Drag in circles at three zooms."""
+    from PySide6.QtCore import QPointF
+
+    for _ in range(3):
+        for step in range(60):
+            turn = 1j ** (step / 15)
+            view.pan_by(QPointF(turn.real, turn.imag) * 12)
+            yield lambda: True
+        yield lambda: view.settled
+        view.zoom_by(3)
+
+
+def long_rna_views(data):
+    """Each view of the RNA whose length is nearest 3,000, with its prediction."""
+    from engine.drawing import arcs_scene, dotplot_scene, structure_scene
+    from engine.drawing.figure import Figure
+    from engine.folding import Folder
+    from engine.formats import read_records
+
+    record = min(read_records([data / "test" / "long.tsv"]), key=lambda each: abs(len(each.sequence) - 3000))
+    figure = Figure.of(record, Folder().fold(record))
+    for name, draw in (("structure", structure_scene), ("arcs", arcs_scene), ("dot plot", dotplot_scene)):
+        yield f"{name} of {len(record.sequence):,} nt", draw(figure)
+
+
+def measure_stalls(data, parts):
+    from ahmm_gui.app import create_window
+    from ahmm_gui.scene_view import SceneView
+    from ahmm_gui.scripts import run_script
+
+    window = create_window()
+    window.resize(1366, 700)
+    window.start(recover=False)
+    run_script(window, iter([lambda: window.ready and window.status.start_up.isHidden()]))
+    stalls = []
+    if "batch" in parts:
+        stalls.append(
+            measure(window, "Folding archiveii.tsv", fold_file(window, data / "test" / "archiveii.tsv"))
+        )
+    if "pan" in parts:
+        view = SceneView()
+        view.resize(1000, 600)
+        view.show()
+        for title, scene in long_rna_views(data):
+            view.set_scene(scene)
+            stalls.append(measure(window, f"Panning the {title}", pan(view)))
+        view.close()
+    if "train" in parts:
+        window.show_workspace("train")
+        stalls.append(measure(window, "Fine-tuning, torch's import included", window.current.show_example()))
+    window.close_without_asking()
+    return stalls
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", default=PARTS, help="all by default")
+    parser.add_argument("--launched", type=float, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"unknown parts: {', '.join(unknown)}")
+    if arguments.launched:
+        start_once(arguments.launched)
+        return 0
+
+    from engine.paths import cache_folder
+
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(cache_folder() / "kernels"))
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["AHMM_HOME"] = home
+        stalls = measure_stalls(arguments.data, arguments.parts)  # This also fills the kernel cache.
+        if "start" in arguments.parts:
+            time_start("Warm start")
+        if "cold" in arguments.parts:
+            time_start("Cold start (no compiled kernels)", NUMBA_CACHE_DIR=str(Path(home, "kernels")))
+    return int(max(stalls, default=0) > LIMIT_MS)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

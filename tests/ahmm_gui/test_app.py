@@ -1,0 +1,49 @@
+"""The whole program, in processes of its own."""
+
+import subprocess
+import sys
+
+from engine.storage.recovery import RecoverySlot
+
+WORK_UNTIL_KILLED = """
+from ahmm_gui import app, document, scripts
+from engine.storage.recovery import RecoverySlot
+
+def steps():
+    yield lambda: window.ready
+    window.current.open_text(">unsaved\\nGGGGCGAAAGCCCC\\n")
+    yield lambda: any(slot.load()[0].entries for slot in RecoverySlot.existing())
+    print("ready to be killed", flush=True)
+    yield lambda: False
+
+document.RECOVERY_DELAY_MS = 10
+window = app.create_window()
+window.start(compile_kernels=False)
+scripts.run_script(window, steps())
+"""
+
+
+def test_the_self_test_passes_and_leaves_the_users_folders_alone(ahmm_home):
+    result = subprocess.run([sys.executable, "-m", "ahmm_gui", "--self-test"], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.splitlines() == [
+        "fold: ok",
+        "train: ok",
+        "h1mm: ok",
+        "project: ok",
+        "Self-test passed",
+    ]
+    assert not list(ahmm_home.iterdir())
+
+
+def test_work_is_recovered_after_a_kill(qtbot, open_window, answers):
+    with subprocess.Popen(
+        [sys.executable, "-c", WORK_UNTIL_KILLED], stdout=subprocess.PIPE, text=True
+    ) as process:
+        said = process.stdout.readline()
+        process.kill()
+    assert said == "ready to be killed\n"
+    window = open_window()
+    qtbot.waitUntil(lambda: not window.document.busy)
+    assert [record.name for record in window.shell.loaded_records()] == ["unsaved"]
+    assert window.document.modified and len(RecoverySlot.existing()) == 1
