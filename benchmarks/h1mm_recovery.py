@@ -17,15 +17,15 @@ from engine.h1mm.expectation import Blocks
 from engine.h1mm.fitting import SEARCHES, hmm_states
 from engine.h1mm.model import AT_ZERO, DOWN, POSITIVE, STAY, UP, Hmm, normalised_transitions
 from engine.h1mm.search import evolve
+from engine.h1mm.sweep import acceptance_sweep
 from engine.h1mm.variation import uniform_hmm
 
-MODELS = Path(__file__).parents[1] / "tests" / "engine" / "h1mm" / "models"
+MODELS = Path(__file__).parents[1] / "tests" / "h1mm" / "models"
 SEQUENCES, LENGTH = 20_000, 17
 
 
-def random_model(states: int, ring: bool, seed: int) -> h1mm.Model:
+def drawn_model(states: int, ring: bool, random: np.random.Generator) -> h1mm.Model:
     """A ring like the six, whose states count up, wait, then count down; or three random steps a row."""
-    random = np.random.default_rng(seed)
     transitions = np.zeros((2, 3, states, states))
     rising, falling = random.integers(1, states // 2 + 1, size=2)
     for state in range(states):
@@ -42,6 +42,15 @@ def random_model(states: int, ring: bool, seed: int) -> h1mm.Model:
     emission = 0.3 * random.dirichlet(np.ones(4), states)
     emission[np.arange(states), np.arange(states) % 4] += 0.7
     return h1mm.Model(tuple("abcd"), 0, states - 1, normalised_transitions(transitions), emission)
+
+
+def random_model(states: int, ring: bool, seed: int) -> h1mm.Model:
+    """The first drawn model that accepts at least one run in 1,000."""
+    random = np.random.default_rng(seed)
+    while True:
+        model = drawn_model(states, ring, random)
+        if acceptance_sweep(model, LENGTH).log_accepted()[-1] > np.log(1e-3):
+            return model
 
 
 def fitted_hmm(data: h1mm.Observations, states: int, seed: int, threads: int) -> Hmm:

@@ -18,7 +18,7 @@ from engine.h1mm.fitting import hmm_states
 from engine.h1mm.likelihood import evaluate
 from engine.h1mm.variation import randomised
 
-MODELS = Path(__file__).parents[1] / "tests" / "engine" / "h1mm" / "models"
+MODELS = Path(__file__).parents[1] / "tests" / "h1mm" / "models"
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -40,8 +40,8 @@ def compare(path: Path) -> str:
         (seconds(lambda: evaluate(model, blocks)), seconds(lambda: peer.fit(column, lengths)))
         for _ in range(3)
     ]
-    ours, theirs = np.min(turns, axis=0)
-    return f"| {truth.states} | {ours * 1000:.0f} | {peer.n_components} | {theirs * 1000:.0f} | {theirs / ours:.0f} |"
+    ours, theirs = 1000 * np.min(turns, axis=0)
+    return f"| {truth.states} | {ours:.0f} | {peer.n_components} | {theirs:.0f} | {theirs / ours:.0f} |"
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.errors import AhmmError
 from engine.h1mm.limits import MAX_LENGTH, MAX_TOTAL_SYMBOLS, require_range
 from engine.h1mm.model import AnyModel, Model
@@ -154,3 +154,14 @@ def kl_divergence(
     if exact:
         return Divergence(max(0.0, float(np.exp(own[own > -np.inf]) @ differences)), 0.0)
     return Divergence(float(differences.mean()), float(differences.std(ddof=1)) / math.sqrt(samples))
+
+
+def reached_states(model: Model, observations: Observations | None = None) -> Bools:
+    """[case, state]: where accepting runs, as long as these sequences, take at least one step in 1,000.
+
+    The data say almost nothing about the other rows of a fitted model.
+    """
+    lengths = np.arange(2, 41) if observations is None else np.minimum(observations.lengths, 300)
+    sweep = acceptance_sweep(model, int(lengths.max()))
+    steps = sweep.smooth(np.bincount(lengths - 1) * (sweep.log_accepted() > -np.inf).astype(float)).steps
+    return np.asarray(steps.sum(axis=(1, 3)) >= 1e-3 * steps.sum())

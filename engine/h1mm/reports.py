@@ -6,10 +6,12 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.formats.safe_text import csv_text
+from engine.formats.text import shorten
 from engine.h1mm.fitting import Trial
 from engine.h1mm.inference import Decoding
 from engine.h1mm.model import CHANGE_NAMES, MOVES, Model
 from engine.h1mm.observations import Observations
+from engine.h1mm.work import Curve
 
 Rows = Iterator[Sequence[object]]
 IMPOSSIBLE = "impossible"
@@ -82,3 +84,35 @@ def trial_rows(trials: Iterable[Trial]) -> Rows:
     yield "model", "states", "parameters", "training_log_likelihood", "held_out_log_likelihood", "bic"
     for kind, states, parameters, training, held_out, bic in trials:
         yield kind, states, parameters, round(training, 4), held_out and round(held_out, 4), round(bic, 1)
+
+
+def describe_trials(trials: Sequence[Trial], chosen_states: int) -> str:
+    """The comparison's outcome in a sentence."""
+    held_out = {
+        trial.kind: trial.held_out for trial in trials if trial.kind == "HMM" or trial.states == chosen_states
+    }
+    ours, baseline = held_out.get("H1MM"), held_out.get("HMM")
+    if ours is None or baseline is None:
+        return (
+            f"Chose {counted(chosen_states, 'state')}." if len(trials) > 1 else "Only one model was fitted."
+        )
+    verdict = "better" if ours >= baseline else "worse"
+    gap = abs(ours - baseline)
+    return f"On held-out sequences the H1MM is {gap:.3f} nats a sequence {verdict} than the HMM."
+
+
+def describe_symbols(observations: Observations, most: int = 8) -> str:
+    """The commonest symbols with their shares."""
+    counts = observations.symbol_counts()
+    order = np.argsort(-counts, kind="stable")[:most]
+    shares = [
+        f"{shorten(observations.symbols[code], 12)}\u00a0{counts[code] / counts.sum():.0%}" for code in order
+    ]
+    return "    ".join(shares) + "    …" * (len(counts) > most)
+
+
+def curve_rows(curves: Iterable[Curve]) -> Rows:
+    yield "stage", "phase", "candidate", "step", "log_likelihood"
+    for stage, candidate, searching, steps, scores in curves:
+        for step, value in zip(steps, scores, strict=True):
+            yield stage, "search" if searching else "climb", candidate + 1, step, value

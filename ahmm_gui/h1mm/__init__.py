@@ -1,0 +1,1 @@
+"""The workspace for hidden one-counter Markov models."""

@@ -1,0 +1,107 @@
+"""The workspace's entries in the Export menu."""
+
+from collections.abc import Callable
+from pathlib import Path
+from threading import Event
+
+from ahmm_gui import dialogs
+from ahmm_gui.h1mm.results import Results
+from ahmm_gui.h1mm.stoppable import start_stoppable
+from ahmm_gui.workspace import Workspace
+from engine import h1mm
+from engine.atomic import write_atomic
+from engine.formats.safe_text import csv_text
+from engine.h1mm import reports
+from engine.h1mm.work import Work
+
+_TABLES = "CSV table (*.csv);;Tab-separated table (*.tsv)"
+
+
+class Exports:
+    """Tables of sequences are of the set that the Sequences tab shows."""
+
+    def __init__(self, workspace: Workspace, results: Results, work: Callable[[], Work]) -> None:
+        self._workspace, self._results, self._work = workspace, results, work
+        add = workspace.add_action
+        self.figure = add("Export", "&Figure…", self._export_figure, "Ctrl+E", "As SVG, PDF or PNG", "export")
+        self.copy = add("Edit", "Copy &figure", self._copy_figure, "Ctrl+Shift+C", icon="copy")
+        self.scores = add("Export", "&Scores…", self._export_scores, icon="table")
+        self.states = add("Export", "&Decoded states and posteriors…", self._export_states, icon="table")
+        self.parameters = add("Export", "&Probabilities of the model…", self._export_parameters, icon="table")
+        self.comparison = add("Export", "&Comparison…", self._export_comparison, icon="table")
+        self.curves = add("Export", "&Likelihood curves…", self._export_curves, icon="table")
+        self.sequences = add("Export", "Se&quences as text…", self._export_sequences)
+        self.actions = (
+            self.figure,
+            self.scores,
+            self.states,
+            self.parameters,
+            self.comparison,
+            self.curves,
+            self.sequences,
+        )
+        results.currentChanged.connect(lambda: self.enable())
+        results.sequences.changed.connect(lambda: self.enable())
+
+    def enable(self) -> None:
+        work, view = self._work(), self._results.sequences
+        for action in (self.figure, self.copy):
+            action.setEnabled(self._results.current_figure() is not None)
+        for action in (self.scores, self.states):
+            action.setEnabled(view.scores is not None)
+        self.parameters.setEnabled(work.model is not None)
+        self.comparison.setEnabled(bool(work.trials))
+        self.curves.setEnabled(bool(work.curves))
+        self.sequences.setEnabled(view.shown is not None)
+
+    def _export_figure(self) -> None:
+        if figure := self._results.current_figure():
+            figure.export()
+
+    def _copy_figure(self) -> None:
+        if figure := self._results.current_figure():
+            figure.copy()
+
+    def _save(self, name: str, kinds: str, text: Callable[[Path, Event], str]) -> None:
+        workspace = self._workspace
+        if path := dialogs.ask_save_path(workspace, "Export", name, kinds):
+            start_stoppable(
+                workspace.jobs.start,
+                lambda stop: write_atomic(path, text(path, stop)),
+                title="Exporting",
+                on_done=lambda _: workspace.shell.show_status(f"Exported {path}"),
+            )
+
+    def _save_table(self, name: str, rows: Callable[[Event], reports.Rows]) -> None:
+        def text(path: Path, stop: Event) -> str:
+            return csv_text(rows(stop), "\t" if path.suffix.lower() in (".tsv", ".txt") else ",")
+
+        self._save(f"{name}.csv", _TABLES, text)
+
+    def _export_scores(self) -> None:
+        shown, scores = self._results.sequences.shown, self._results.sequences.scores
+        if shown and scores is not None:
+            self._save_table("scores", lambda _: reports.score_rows(shown, scores))
+
+    def _export_states(self) -> None:
+        shown, model = self._results.sequences.shown, self._work().model
+        if shown and model:
+            self._save_table(
+                "states", lambda stop: reports.decoding_rows(model, shown, h1mm.decode(model, shown, stop))
+            )
+
+    def _export_parameters(self) -> None:
+        if model := self._work().model:
+            self._save_table("probabilities", lambda _: reports.parameter_rows(model))
+
+    def _export_comparison(self) -> None:
+        trials = self._work().trials
+        self._save_table("comparison", lambda _: reports.trial_rows(trials))
+
+    def _export_curves(self) -> None:
+        curves = self._work().curves
+        self._save_table("curves", lambda _: reports.curve_rows(curves))
+
+    def _export_sequences(self) -> None:
+        if shown := self._results.sequences.shown:
+            self._save("sequences.txt", "Text (*.txt)", lambda _path, _stop: reports.observation_text(shown))

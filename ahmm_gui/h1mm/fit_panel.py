@@ -1,0 +1,123 @@
+"""The choices for a fit, and the button that starts and stops it."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QSpinBox, QWidget
+
+from ahmm_gui.widgets import Card, button, column, row, tooltip
+from engine.h1mm import FitOptions, Model
+from engine.h1mm.limits import MAX_LENGTH, MAX_STATES
+
+# What the list offers: its text, then the search and the effort.
+_SEARCHES = {
+    "Quick": ("evolve", 0.25),
+    "Standard": ("evolve", 1.0),
+    "Thorough": ("evolve", 4.0),
+    "The paper's tournament": ("tournament", 1.0),
+}
+_FROM_MODEL = "From the current model"
+
+
+class FitPanel(Card):
+    changed = Signal()
+    fit_clicked = Signal()
+    stop_clicked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__("Fit a model")
+        self._model: Model | None = None
+        self._base = FitOptions()
+        self.states = QSpinBox(minimum=1, maximum=MAX_STATES)
+        self.try_more = QCheckBox(
+            "Try up to", toolTip=tooltip("Fit each number of states, and keep the best")
+        )
+        self.most_states = QSpinBox(minimum=1, maximum=MAX_STATES, accessibleName="Most states")
+        self.criterion = QComboBox()
+        self.criterion.addItem("Held-out likelihood", "held-out")
+        self.criterion.addItem("BIC", "bic")
+        self.search = QComboBox(toolTip=tooltip("Starting from the current model keeps its zeros"))
+        self.search.addItems(list(_SEARCHES))
+        self.cap = QSpinBox(minimum=-1, maximum=MAX_LENGTH, specialValueText="None")
+        self.cap.setToolTip(
+            tooltip("The highest value of the counter. A cap makes long sequences much quicker.")
+        )
+        self.seed = QSpinBox(maximum=2**31 - 1, toolTip=tooltip("The same seed gives the same model"))
+        self.compare = QCheckBox("Compare with an ordinary HMM")
+        self.compare.setToolTip(
+            tooltip("Both are scored on a fifth of the sequences, set aside. Takes twice as long.")
+        )
+        self.fit_button = button("Fit", self.fit_clicked.emit, primary=True)
+        self.stop_button = button("Stop and keep the best", self.stop_clicked.emit, icon="stop")
+        self.stop_button.hide()
+        self._form = QFormLayout()
+        self._form.addRow("S&tates", self.states)
+        self._form.addRow(self.try_more, self.most_states)
+        self._form.addRow("Choose &by", self.criterion)
+        self._form.addRow("Sea&rch", self.search)
+        self._form.addRow("Counter ca&p", self.cap)
+        self._form.addRow("See&d", self.seed)
+        self._fields = QWidget()
+        self._fields.setLayout(column(self._form, self.compare))
+        self.body.addWidget(self._fields)
+        self.body.addLayout(row(self.fit_button, self.stop_button))
+        for spin in (self.states, self.most_states, self.cap, self.seed):
+            spin.valueChanged.connect(self._follow)
+        for box in (self.criterion, self.search):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.currentIndexChanged.connect(self._follow)
+        for check in (self.try_more, self.compare):
+            check.toggled.connect(self._follow)
+
+    def options(self) -> FitOptions:
+        search, effort = _SEARCHES.get(self.search.currentText(), _SEARCHES["Standard"])
+        return replace(
+            self._base,
+            states=self.states.value(),
+            most_states=self.most_states.value() if self.try_more.isChecked() else None,
+            criterion=self.criterion.currentData(),
+            search=search,
+            effort=effort,
+            counter_cap=self.cap.value() if self.cap.value() >= 0 else None,
+            compare_hmm=self.compare.isChecked(),
+            seed=self.seed.value(),
+            start_from=self._model if self.search.currentText() == _FROM_MODEL else None,
+        )
+
+    def show_options(self, options: FitOptions) -> None:
+        self._base = options
+        self.blockSignals(True)
+        self.states.setValue(int(options.states))
+        self.try_more.setChecked(options.most_states is not None)
+        self.most_states.setValue(int(options.most_states or options.states + 2))
+        self.criterion.setCurrentIndex(self.criterion.findData(options.criterion))
+        names = {choice: name for name, choice in _SEARCHES.items()}
+        self.search.setCurrentText(names.get((options.search, options.effort), "Standard"))
+        self.cap.setValue(-1 if options.counter_cap is None else int(options.counter_cap))
+        self.seed.setValue(int(options.seed) % 2**31)
+        self.compare.setChecked(bool(options.compare_hmm))
+        self._follow()
+        self.blockSignals(False)
+
+    def show_state(self, can_fit: bool, fitting: bool, model: Model | None) -> None:
+        self._model = model
+        if model and self.search.count() == len(_SEARCHES):
+            self.search.addItem(_FROM_MODEL)
+        elif not model and self.search.count() > len(_SEARCHES):
+            if self.search.currentText() == _FROM_MODEL:
+                self.search.setCurrentText("Standard")
+            self.search.removeItem(len(_SEARCHES))
+        self._fields.setEnabled(not fitting)
+        self.fit_button.setEnabled(can_fit)
+        self.fit_button.setVisible(not fitting)
+        self.stop_button.setVisible(fitting)
+
+    def _follow(self) -> None:
+        searching = self.search.currentText() != _FROM_MODEL
+        choosing = searching and self.try_more.isChecked()
+        self.most_states.setMinimum(self.states.value())
+        for field in (self.states, self.try_more):
+            field.setEnabled(searching)
+        self.most_states.setEnabled(choosing)
+        self._form.setRowVisible(self.criterion, choosing)
+        self.changed.emit()

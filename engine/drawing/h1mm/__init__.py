@@ -1,0 +1,1 @@
+"""Figures of hidden one-counter Markov models, as scenes."""
