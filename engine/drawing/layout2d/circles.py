@@ -76,7 +76,7 @@ class Circles:
         stand_off[0] = 0.42
         self._lead = np.where(tree.pairs == 1, stand_off[tree.parent], 0.0)
         self.helix_length = tree.pairs - 1 + self._lead + np.where(tree.pairs == 1, stand_off, 0.0)
-        self._radius, self._angle = self._ideal_loops()
+        self.ideal_radius, self._angle = self._ideal_loops()
 
     def _ideal_loops(self) -> tuple[Floats, Floats]:
         """Round loops with even steps, except that a helix goes straight on through a loop if it can."""
@@ -102,7 +102,7 @@ class Circles:
 
     def ideal(self, sweep: float) -> Pose:
         """Every loop as it would be alone; the exterior turns through `sweep`, or at most a whole circle."""
-        tree, radius, angle = self.tree, self._radius.copy(), self._angle.copy()
+        tree, radius, angle = self.tree, self.ideal_radius.copy(), self._angle.copy()
         radius[0] *= max(2 * np.pi / sweep, 1)
         exterior = tree.loop == 0
         angle[exterior] = tree.steps[exterior] * _step_angle(radius[:1]) + 2 * half_angle(radius[:1])
@@ -139,26 +139,26 @@ class Circles:
         return np.clip((self._lean[runs] + angle / 2) * steps / np.maximum(steps - 1, 1), 0, _WIDEST_BOW)
 
     def widest_step(self, radius: Floats, angle: Floats, runs: Ints | slice = slice(None)) -> Floats:
-        """The step of these runs when they bow as far as they may."""
+        """The step of these runs when they bow as far as they may, or the gap between their ends if less."""
         on_circle = angle / 2 - half_angle(radius)
         bow = np.maximum(on_circle, self.widest_bow(angle, runs))
-        return arc_step(2 * radius * np.sin(on_circle), self.tree.steps[runs], bow)
+        chord = 2 * radius * np.sin(on_circle)
+        step = arc_step(chord, self.tree.steps[runs], bow)
+        return np.where(on_circle < np.pi / 2, np.minimum(step, chord), step)
 
-    def _bows(self, pose: Pose) -> tuple[Floats, Floats]:
+    def _bows(self, radius: Floats, angle: Floats) -> tuple[Floats, Floats]:
         """By run: the bow that it has, and the bow of its part of the circle."""
-        radius, angle = pose.radius[self.tree.loop], self.angles(pose.direction)
         on_circle = angle / 2 - half_angle(radius)
         bow = np.minimum(unit_bow(2 * radius * np.sin(on_circle), self.tree.steps), self.widest_bow(angle))
-        bow[-1] = 0
+        bow[-1] = on_circle[-1]
         return np.maximum(bow, on_circle), on_circle
 
-    def bulges(self, pose: Pose) -> Floats:
-        """By loop: how far its runs stand outside its circle."""
-        bow, on_circle = self._bows(pose)
-        half_chord = pose.radius[self.tree.loop] * np.sin(np.maximum(on_circle, 0))
-        bulges = np.zeros(self.tree.size)
-        np.maximum.at(bulges, self.tree.loop, half_chord * (np.tan(bow / 2) - np.tan(on_circle / 2)))
-        return bulges
+    def bulge(self, radius: Floats, angle: Floats) -> Floats:
+        """By run: how far it stands outside the circle."""
+        bow, on_circle = self._bows(radius, angle)
+        return np.asarray(
+            radius * np.sin(np.maximum(on_circle, 0)) * (np.tan(bow / 2) - np.tan(on_circle / 2))
+        )
 
     def bases(self, pose: Pose) -> Points:
         """By base: its position."""
@@ -173,7 +173,7 @@ class Circles:
             points[bases] = centres[tree.parent[helix]] + offset
 
         radius = pose.radius[tree.loop]
-        bow, on_circle = self._bows(pose)
+        bow, on_circle = self._bows(radius, self.angles(pose.direction))
         leaving = pose.direction[tree.before] - np.pi * (tree.before == tree.loop) + half_angle(radius)
         reaching = leaving + 2 * on_circle
         starts, ends = (centres[tree.loop] + radius * np.exp(1j * at) for at in (leaving, reaching))

@@ -1,0 +1,78 @@
+"""Poses in which no two helices cross, though they may still be too close."""
+
+import numpy as np
+
+from engine.arrays import Bools, Ints
+from engine.drawing.layout2d.circles import Circles, Pose
+from engine.drawing.layout2d.contacts import crossed_helices
+from engine.drawing.layout2d.tree import Tree
+
+_DOMAIN_WIDTH = 1.5  # Steps of the exterior that a domain needs, over the square root of its length.
+_MAX_PATHS = 3_000
+_DEEPEST = 2.0  # How far a loop may sink into the exterior's circle.
+
+
+def starting_pose(circles: Circles, ideal: Pose) -> Pose:
+    """As near to `ideal` as a straight move from a fan can come without a crossing."""
+    roomy = with_wider_exterior(circles, ideal)
+    return advance(circles, _fan(circles, roomy), roomy, retreat=0.75)
+
+
+def advance(circles: Circles, pose: Pose, goal: Pose, retreat: float = 0.5) -> Pose:
+    """Move from an uncrossed `pose` to `goal`, holding back the loops that lie between helices that cross."""
+    tree = circles.tree
+    turn = goal.direction - pose.direction
+    own_turn = turn - turn[tree.parent]
+    shares = np.ones(tree.size)
+    for attempt in range(40):
+        direction = pose.direction + tree.down(own_turn * shares[tree.parent])
+        trial = Pose(pose.radius + shares * (goal.radius - pose.radius), direction)
+        a, b = crossed_helices(circles, trial)
+        sunk = 1 + np.flatnonzero(np.abs(circles.centres(trial)[1:]) < trial.radius[0] - _DEEPEST)
+        held = _loops_between(tree, np.append(a, sunk), np.append(b, np.zeros_like(sunk)))
+        held[0] &= attempt > 4  # Every domain waits on the exterior, so it is the last to be held back.
+        held[tree.loop[circles.angles(direction) <= 0]] = True
+        if not held.any():
+            return trial
+        shares[held] *= retreat if attempt < 25 else 0
+    return pose
+
+
+def _loops_between(tree: Tree, a: Ints, b: Ints) -> Bools:
+    """By loop: whether it is on the way from a loop in `a` to its fellow in `b`."""
+    stride = len(a) // _MAX_PATHS + 1
+    a, b, between = a[::stride], b[::stride], np.zeros(tree.size, dtype=bool)
+    while len(a):
+        between[a] = between[b] = True
+        apart = a != b
+        a, b = np.minimum(a, b)[apart], tree.parent[np.maximum(a, b)[apart]]
+    return between
+
+
+def with_wider_exterior(circles: Circles, pose: Pose) -> Pose:
+    """The same loops, with room on the exterior for each domain to spread."""
+    tree = circles.tree
+    exterior, domains = tree.loop == 0, np.array(tree.children[0])
+    widths = _DOMAIN_WIDTH * np.sqrt(tree.three - tree.five)
+    arcs = circles.angles(pose.direction)[exterior] * pose.radius[0]
+    arcs = np.maximum(arcs, (widths[tree.before[exterior]] + widths[tree.after[exterior]]) / 2)
+    radius, turn = pose.radius.copy(), np.zeros(tree.size)
+    radius[0] = arcs.sum() / 2 / np.pi
+    turn[domains] = pose.direction[1] + (np.cumsum(arcs) - arcs) / radius[0] - pose.direction[domains]
+    return Pose(radius, pose.direction + tree.down(turn))
+
+
+def _fan(circles: Circles, pose: Pose) -> Pose:
+    """Give each subtree a wedge of directions of its own, so that none cross, whatever their lengths."""
+    tree = circles.tree
+    hairpins = np.append(0, np.cumsum([not children for children in tree.children]))
+    middle = (hairpins[:-1] + hairpins[tree.end]) / 2
+    domains = np.array(tree.children[0])
+    room = circles.angles(pose.direction)[tree.loop == 0]
+    wedges = np.minimum(np.minimum(room, np.roll(room, 1)), np.pi)
+    rank = np.searchsorted(domains, np.arange(tree.size), side="right") - 1
+    domain = domains[rank]
+    share = (middle - middle[domain]) / (hairpins[tree.end] - hairpins[:-1])[domain]
+    direction = pose.direction[domain] + wedges[rank] * share
+    direction[0] = 0
+    return Pose(pose.radius, direction)
