@@ -33,9 +33,8 @@ def main() -> None:
             path = Path(folder, format)
             path.write_text("".join(write_records(sample, format)), encoding="utf-8")
             count, seconds = timed_count(path)
-            print(
-                f"{format}: {count:,} of {len(sample):,} records, {bases / seconds / 1e6:.2f} million bases a second"
-            )
+            speed = f"{bases / seconds / 1e6:.2f} million bases a second"
+            print(f"{format}: {count:,} of {len(sample):,} records, {speed}")
 
     probed = {each.name: each for each in read_records([data / "test/shape.tsv", data / "valid/probing.tsv"])}
     profiles = [read_reactivities(path, probed[path.stem]) for path in (data / "reactivity").iterdir()]

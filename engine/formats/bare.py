@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, pairwise
 
 from engine.errors import AhmmError
 from engine.formats import fasta
@@ -14,7 +14,7 @@ from engine.rna.alphabet import MAX_LENGTH
 
 _USUAL_WIDTHS = (50, 60, 70, 80)
 _MAX_HELD_LINES = MAX_LENGTH // 5
-_NAME_COMMENT = re.compile(r"#\s*name\s*:(.*)", re.IGNORECASE)
+_NAME_LINE = re.compile(r"#?\s*name\s*:(.*)", re.IGNORECASE)
 
 
 def _is_one_sequence(lines: list[Line]) -> bool:
@@ -30,6 +30,19 @@ def _is_one_sequence(lines: list[Line]) -> bool:
     if len(set(full)) > 1 or last > min(full, default=last):
         return False
     return len(full) < 2 or last < full[0] or last in _USUAL_WIDTHS
+
+
+def _paragraphs(lines: list[Line]) -> list[list[Line]]:
+    """Split where numbering starts again, and at blank lines unless they space out one wrapped sequence."""
+    first = lines[0][1]
+    spaced_out = (first[0].isdigit() or len(first) in _USUAL_WIDTHS) and _is_one_sequence(lines)
+    paragraphs = [lines[:1]]
+    for (above, _), line in pairwise(lines):
+        restarts = first.split()[0] == "1" == line[1].split()[0]
+        if restarts or (line[0] > above + 1 and not spaced_out):
+            paragraphs.append([])
+        paragraphs[-1].append(line)
+    return paragraphs
 
 
 class _Gatherer:
@@ -54,16 +67,28 @@ class _Gatherer:
     def flush(self) -> Iterator[Draft]:
         body, self.body = self.body, []
         has_structure, self.has_structure, self.open_brackets = self.has_structure, False, 0
-        if has_structure or len(body) == 1:
+        if has_structure:
             yield self._draft(body)
-        elif body and not self.one_a_line and _is_one_sequence(body):
+        elif body:
+            paragraphs = [body] if len(body) >= _MAX_HELD_LINES else _paragraphs(body)
+            if len(paragraphs) > 1:
+                summary = "each paragraph read as its own sequence (put one >name line above to join them)"
+                self.origin.note(summary, body[0][0])
+            for paragraph in paragraphs:
+                yield from self._sequences(paragraph)
+
+    def _sequences(self, body: list[Line]) -> Iterator[Draft]:
+        if len(body) == 1:
+            yield self._draft(body)
+        elif not self.one_a_line and _is_one_sequence(body):
             if len(body) >= _MAX_HELD_LINES:
-                raise AhmmError(f"line {body[0][0]}: the sequence is over the limit of {MAX_LENGTH:,} bases")
+                cause = f"these lines read as one sequence, over the limit of {MAX_LENGTH:,} bases"
+                raise AhmmError(f"line {body[0][0]}: {cause}; put a >name line above each sequence")
             if body[0][1].isalpha():
                 summary = "lines joined into one sequence (put a >name line above each to keep them apart)"
                 self.origin.note(summary, body[0][0])
             yield self._draft(body)
-        elif body:
+        else:
             if not self.one_a_line:
                 summary = "each line read as its own sequence (put one >name line above them to join them)"
                 self.origin.note(summary, body[0][0])
@@ -107,7 +132,7 @@ def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
     found_bases = False
     for number, raw in lines:
         text = raw.strip()
-        if named := _NAME_COMMENT.match(text):
+        if named := _NAME_LINE.match(text):
             yield from held.set_title((number, named[1]))
         elif text in ("", "ORIGIN") or text.isdigit() or fasta.is_comment(text):
             continue

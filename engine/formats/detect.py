@@ -9,7 +9,7 @@ from engine.formats import bare, bpseq, ct, genbank, jsonl, stockholm, table
 from engine.formats.draft import Draft, Origin
 from engine.formats.numbered import BaseRow
 from engine.formats.rows import Row, split_rows
-from engine.formats.table_layout import Layout, find_layout, find_text_layout
+from engine.formats.table_layout import Layout, find_layout, find_text_layout, has_unread_sequences
 from engine.formats.text import Line
 
 _Reader = Callable[[Iterable[Line], Origin], Iterator[Draft]]
@@ -19,6 +19,7 @@ _HEAD_CHARACTERS = 500_000
 _JSON_OBJECT = re.compile(r'\{\s*"')
 _NUMBERS_ONLY = re.compile(r"(?:[-+.,;\d\se]|nan?\b)++(?:[A-Z][\s,;]*)?", re.IGNORECASE)
 _BASE_AND_REACTIVITY = re.compile(r"\d+[\s,;]+[A-Za-z][\s,;]+(?:-999|-?\d*\.\d|-?\d+,\d+$|(?i:nan?)\b)")
+_BPRNA_STEM = re.compile(r'S1 \d+\.\.\d+ "')
 _OTHER_FORMATS = {
     "a rich-text (RTF) document": re.compile(r"\{\\rtf"),
     "a PDF document": re.compile("%PDF-"),
@@ -42,6 +43,8 @@ def _refuse_other_formats(texts: Sequence[str]) -> None:
     kind = next((kind for kind, start in _OTHER_FORMATS.items() if start.match(texts[0])), None)
     if texts[0].startswith("@") and any(text.startswith("+") for text in texts[2:3]):
         kind = "FASTQ"
+    if any(map(_BPRNA_STEM.match, texts)):
+        kind = "a bpRNA structure-type file"
     if kind:
         raise AhmmError(f"this is {kind}, which is not read; save the sequences as FASTA")
 
@@ -122,4 +125,7 @@ def read_table(rows: Iterator[Row], origin: Origin, layout: Layout | None = None
         lengths = [len(cell) for cell in layout.column("sequence", head)]
         if len(lengths) > 3 and set(lengths) == {1} and "structure" not in layout.columns:
             raise ReactivityFileError  # ShapeMapper's profiles head their column of bases "Sequence".
+        if has_unread_sequences(layout, head):
+            choice = f"read column {layout.columns['sequence'] + 1} of {origin.label}"
+            origin.report.note("several columns hold sequences", choice)
         yield from table.read(chain(head, rows), layout, origin)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from engine.formats.draft import Draft, DraftStructure, Origin, title_of
-from engine.formats.letters import METHYLATED, looks_like_bases, strip_layout
+from engine.formats.letters import METHYLATED, count_bases, looks_like_bases, strip_layout
 from engine.formats.text import Line, parse_number
 from engine.rna import Record, Structure
 
@@ -32,10 +32,14 @@ def split_title_energy(title: str) -> tuple[str, float | None]:
     return (title.strip()[found.end() :], parse_number(found[1])) if found else (title, None)
 
 
+def _is_plain(text: str) -> bool:
+    return not text.strip(".()[]{}<>")
+
+
 def split_energy(text: str) -> tuple[str, float | None]:
     """A structure's symbols, and the energy that follows them."""
     text = text if text.isascii() else text.translate(_TYPOGRAPHY)
-    found = _ENERGY.search(text) if text.strip(".()[]{}<>") else None
+    found = None if _is_plain(text) else _ENERGY.search(text)
     if not found:
         return "".join(text.split()), None
     return "".join(text[: found.start()].split()), parse_number(found["value"])
@@ -92,6 +96,11 @@ def read_body(draft: Draft, lines: Sequence[Line], origin: Origin) -> None:
     if all(text.isalpha() for _, text in lines):
         draft.sequence += lines
         return
+    first = lines[0][1]
+    if first.isalpha() and all(len(text) == len(first) and _is_plain(text) for _, text in lines[1:]):
+        draft.sequence.append(lines[0])  # The usual case, and much quicker than the general one.
+        draft.structures += (DraftStructure(*line) for line in lines[1:])
+        return
     lines = [(number, _SUBOPT_RANGE.sub("", LABEL.sub("", text))) for number, text in lines]
     structure_lines = []
     for line, is_structure in zip(lines, _find_structure_lines([text for _, text in lines]), strict=True):
@@ -101,8 +110,12 @@ def read_body(draft: Draft, lines: Sequence[Line], origin: Origin) -> None:
         if structure_lines and looks_like_structure(structure_lines[-1][1]) and draft.sequence:
             origin.note("alternating lines of sequence and structure joined into one record", draft.line)
         draft.sequence.append(line)
+    _add_structures(draft, structure_lines, origin)
+
+
+def _add_structures(draft: Draft, structure_lines: Sequence[Line], origin: Origin) -> None:
+    """A structure ends at its energy, or once it is as long as the sequence."""
     columns = "".join(strip_layout(text) for _, text in draft.sequence)
-    complete = {len(columns), len(columns.replace("-", ""))}
     pieces: list[Line] = []
     width = 0
     for index, (number, text) in enumerate(structure_lines, 1):
@@ -110,14 +123,10 @@ def read_body(draft: Draft, lines: Sequence[Line], origin: Origin) -> None:
         symbols, energy = split_energy(text[numbered.end() :] if numbered else text)
         pieces.append((number, symbols))
         width += len(symbols)
-        last = index == len(structure_lines)
-        energy = None if numbered and text[-1].isdigit() else energy
-        if (
-            energy is None
-            and not last
-            and width < len(columns)
-            and not (width in complete and len(pieces) == 1)
-        ):
+        if numbered and text[-1].isdigit():
+            energy = None  # The number is a position.
+        is_whole = width >= len(columns) or (len(pieces) == 1 and width == count_bases(columns))
+        if energy is None and not is_whole and index < len(structure_lines):
             continue
         if (found := _ENERGY.search(text)) and found["bracket"] == "[":
             origin.note("RNAfold's pairing-propensity string is not a structure, and was skipped", number)
@@ -140,7 +149,7 @@ def structure_line(structure: Structure) -> str:
 def apply_header_energies(draft: Draft, title: str) -> None:
     """Move energies from the header, where `write` or RNAstructure put them, to the structures."""
     rest, leading = split_title_energy(title)
-    energies = [leading] if leading is not None else []
+    energies: list[float | None] = [leading] if leading is not None else []
     if listed := _HEADER_ENERGIES.search(title):
         rest, energies = title[: listed.start()], list(map(parse_number, listed[1].split(",")))
     if 0 < len(energies) <= len(draft.structures):

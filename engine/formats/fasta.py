@@ -6,13 +6,16 @@ from collections.abc import Iterable, Iterator
 from engine.formats import limits
 from engine.formats.dot_bracket import apply_header_energies, read_body
 from engine.formats.draft import Draft, Origin, title_of
-from engine.formats.letters import LineError
+from engine.formats.letters import LineError, looks_like_bases
 from engine.formats.text import Line
 from engine.rna import Record
 from engine.rna.alphabet import MAX_LENGTH
 
 _LINE_WIDTH = 70
-_COMMENT = re.compile(r"[;#]|//|frequency of mfe|ensemble diversity")
+_MIN_BASES_IN_HEADER = 10
+_COMMENT = re.compile(
+    r"[;#]|//|```|minimum free energy|free energy of ensemble|frequency of mfe|ensemble diversity"
+)
 _CLOSING_BRACKETS = re.compile(r">(?![A-Za-z]+$)[.,:_~()\[\]{}<>A-Da-d-]*(?:\s+\(.*)?")
 
 
@@ -27,6 +30,9 @@ def _draft(header: Line, body: list[Line], size: int, origin: Origin) -> Draft:
         limit = f"{MAX_LENGTH:,} bases, or {limits.megabytes(limits.MAX_RECORD_BYTES)} with its structures"
         draft.fault = LineError(draft.line, f"the record is larger than the limit of {limit}")
         return draft
+    if not body and draft.description.isalpha() and looks_like_bases(draft.description, _MIN_BASES_IN_HEADER):
+        origin.note("sequence taken from its header line", draft.line)
+        body, draft.description = [(draft.line, draft.description)], ""
     read_body(draft, body, origin)
     apply_header_energies(draft, header[1][1:])
     return draft

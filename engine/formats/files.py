@@ -21,6 +21,7 @@ STANDARD_INPUT = "-"
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_ERRORS = (gzip.BadGzipFile, EOFError, zlib.error)
+_CHUNK_BYTES = 1 << 20
 _BEST_GZIP_RATIO = 1_032
 _SYSTEM_FILE = re.compile(r"\..*|~\$.*|thumbs\.db|desktop\.ini|__macosx", re.IGNORECASE | re.DOTALL)
 
@@ -44,7 +45,7 @@ def check_size(size: int) -> None:
 def read_up_to(stream: io.BufferedIOBase, limit: int) -> bytes:
     """The rest of a stream, or a little more than `limit` bytes of it, without reserving that much."""
     data = io.BytesIO()
-    while data.tell() <= limit and data.write(stream.read(1 << 20)):
+    while data.tell() <= limit and data.write(stream.read(_CHUNK_BYTES)):
         pass
     return data.getvalue()
 
@@ -67,7 +68,8 @@ def open_bytes(path: str | Path) -> Iterator[io.BufferedReader]:
                 if size * _BEST_GZIP_RATIO > limits.MAX_FILE_BYTES:
                     # Unpacking is far quicker than parsing, so an oversized file is found out first.
                     with suppress(*_GZIP_ERRORS), gzip.open(stream) as trial:
-                        check_size(trial.seek(limits.MAX_FILE_BYTES + 1))
+                        while trial.read(_CHUNK_BYTES):
+                            check_size(trial.tell())
                     stream.seek(0)
                 stream = cast(io.BufferedReader, stack.enter_context(gzip.open(stream)))
             yield stream

@@ -7,8 +7,9 @@ from typing import Any
 
 from engine.errors import AhmmError
 from engine.formats.draft import Draft, DraftStructure, Origin
+from engine.formats.fasta import is_comment
 from engine.formats.letters import LineError, strip_layout
-from engine.formats.text import Line
+from engine.formats.text import Line, tidy
 from engine.rna import Record, Structure
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\ud800-\udfff]")
@@ -19,7 +20,7 @@ def _text(fields: dict[str, Any], key: str) -> str:
     value = fields.get(key)
     if isinstance(value, list | dict):
         raise AhmmError(f"'{key}' must be text")
-    return "" if value is None else _UNPRINTABLE.sub(" ", str(value))
+    return "" if value is None else _UNPRINTABLE.sub(" ", tidy(str(value))).strip()
 
 
 def _number(value: object, key: str) -> float | None:
@@ -50,7 +51,7 @@ def _structure(fields: object, length: int, line: int) -> DraftStructure:
 
 def _fill(draft: Draft, text: str) -> None:
     try:
-        fields = json.loads(text)
+        fields = json.loads(text, parse_constant=lambda word: None if word == "NaN" else word)
     except (ValueError, RecursionError) as error:
         where = f" at position {error.colno}" if isinstance(error, json.JSONDecodeError) else ""
         raise AhmmError(f"not valid JSON{where}; each line must hold one whole object") from error
@@ -70,7 +71,7 @@ def _fill(draft: Draft, text: str) -> None:
 
 def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
     for number, raw in lines:
-        if (text := raw.strip()) and not text.startswith(("#", "//")):
+        if (text := raw.strip()) and not is_comment(text):
             draft = Draft(number)
             try:
                 _fill(draft, text)

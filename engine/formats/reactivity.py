@@ -7,6 +7,8 @@ from pathlib import Path
 
 from engine.errors import AhmmError
 from engine.formats import files
+from engine.formats.detect import ReactivityFileError, read_drafts
+from engine.formats.draft import Origin
 from engine.formats.letters import LETTERS, LineError
 from engine.formats.report import ImportReport
 from engine.formats.rows import MISSING, Row, find_headings, split_rows
@@ -107,7 +109,7 @@ def _value(line: int, text: str) -> float | None:
     return None if value is None or value < _NO_DATA_BELOW else value
 
 
-def _profile(rows: Iterable[Row], record: Record) -> dict[int, float | None]:
+def _profile(rows: Iterable[Row], record: Record, first_number: int) -> dict[int, float | None]:
     """Values by 1-based position."""
     length, name, codes = len(record.sequence), shorten(record.name), encode(record.sequence)
     entries = list(islice(_entries(rows), length + 1))
@@ -117,39 +119,63 @@ def _profile(rows: Iterable[Row], record: Record) -> dict[int, float | None]:
                 f"with no positions there must be one value for each of the {length} bases of {name}"
             )
         return {position: _value(line, text) for position, (line, text, _, _) in enumerate(entries, 1)}
+    numbers = [parse_number(text) or 0 for _, text, _, _ in entries]
+    renumbered = numbers and 1 < first_number <= min(numbers) and max(numbers) > length
+    offset = first_number - 1 if renumbered else 0
     values: dict[int, float | None] = {}
     for line, text, base, value in entries:
         if not _is_position(text):
             raise LineError(line, f"'{shorten(text)}' is not a position")
-        position = int(parse_number(text) or 0)
+        position = int(parse_number(text) or 0) - offset
         if position < 1:
             raise LineError(line, f"there is no position {position}: positions count from 1")
         if position > length:
             cause = f"position {shorten(text)} lies beyond the {length} bases of {name}"
             raise LineError(line, f"{cause}; are these reactivities of another RNA?")
         if position in values:
-            raise LineError(line, f"position {position} is given twice")
+            raise LineError(line, f"position {position + offset} is given twice")
         if base and UNKNOWN != encode(base)[0] != codes[position - 1] != UNKNOWN:
-            cause = f"position {position} is {base} here but {record.sequence[position - 1]} in {name}"
+            cause = (
+                f"position {position + offset} is {base} here but {record.sequence[position - 1]} in {name}"
+            )
             raise LineError(line, f"{cause}; are these reactivities of another RNA?")
         values[position] = _value(line, value)
     return values
 
 
+def looks_like_reactivities(path: str | Path) -> bool:
+    """Whether a file's first lines hold a profile rather than sequences. False if it cannot be read."""
+    try:
+        with files.open_bytes(path) as stream:
+            if is_workbook(stream):
+                rows = (row for _, sheet in read_sheets(stream) for row in sheet)
+                lines: Iterator[Line] = ((number, "\t".join(cells)) for number, cells in rows)
+            else:
+                lines = read_lines(stream)
+            next(read_drafts(islice(lines, _HEAD_LINES), Origin("", "", ImportReport())), None)
+    except AhmmError as error:
+        return isinstance(error, ReactivityFileError)
+    return False
+
+
 def read_reactivities(
-    path: str | Path, record: Record, report: ImportReport | None = None
+    path: str | Path, record: Record, report: ImportReport | None = None, first_number: int = 1
 ) -> tuple[float | None, ...]:
     """One value for each of the record's bases, None where there is no data.
 
     Raises `AhmmError` if the file does not fit the record. `report` is told if it stops short of the 3′ end.
+    Positions count from 1, or from `first_number` if only that way do they fit.
     """
     label, length = files.label(path), len(record.sequence)
     try:
         with files.open_bytes(path) as stream:
             if is_workbook(stream):
-                values = next(filter(None, (_profile(rows, record) for _, rows in read_sheets(stream))), {})
+                values = next(
+                    filter(None, (_profile(rows, record, first_number) for _, rows in read_sheets(stream))),
+                    {},
+                )
             else:
-                values = _profile(_text_rows(read_lines(stream)), record)
+                values = _profile(_text_rows(read_lines(stream)), record, first_number)
         if all(value is None for value in values.values()):
             raise AhmmError("no reactivities found; expected rows of position and value")
     except AhmmError as error:

@@ -17,6 +17,8 @@ DELIMITERS = "\t;,| "
 MISSING = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
 """Cells, in lower case, that stand for no value."""
 
+MAX_COLUMNS_SEARCHED = 200
+
 _NOT_IN_HEADING = re.compile(r"\([^()]*\)|[^a-z]")
 _END = "\x01"  # No text holds this, so a cell that does has run past the last line.
 
@@ -26,7 +28,7 @@ def find_headings(cells: Sequence[str], patterns: Mapping[str, Sequence[str]]) -
 
     A field's patterns, the best first, match a heading's lower-case letters outside parentheses.
     """
-    words = [_NOT_IN_HEADING.sub("", cell[:60].lower()) for cell in cells]
+    words = [_NOT_IN_HEADING.sub("", cell[:60].lower()) for cell in cells[:MAX_COLUMNS_SEARCHED]]
     columns = {}
     for field, choices in patterns.items():
         found = (index for each in choices for index, word in enumerate(words) if re.fullmatch(each, word))

@@ -7,13 +7,17 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from engine.errors import AhmmError
-from engine.formats.dot_bracket import looks_like_structure
+from engine.formats.dot_bracket import LABEL, looks_like_structure
 from engine.formats.letters import looks_like_bases
-from engine.formats.rows import DELIMITERS, MISSING, Row, find_headings, split_rows
+from engine.formats.rows import DELIMITERS, MAX_COLUMNS_SEARCHED, MISSING, Row, find_headings, split_rows
 from engine.formats.text import Line, parse_number
 
+# "squence" is what is left of "séquence".
 _HEADINGS = {
-    "sequence": ("sequence|seq", "(rna|dna|nucleotide|nt)?seq(uence)?s?(to|nt|rna|dna)?"),
+    "sequence": (
+        "sequence|seq|sequenz|squence|secuencia",
+        "(rna|dna|nucleotide|nt)?seq(uence)?s?(to|nt|rna|dna)?",
+    ),
     "name": ("name", "id", "(seq(uence)?|rna|record)(name|id)|identifier|accession|header|label|title"),
     "structure": (
         "structure",
@@ -27,7 +31,6 @@ _HEADINGS = {
     "other_structures": ("otherstructures",),
 }
 _MIN_UNLABELLED_BASES = 8
-_MAX_COLUMNS_SEARCHED = 200
 _WORD = re.compile(r"[^\W\d_]")
 
 
@@ -102,11 +105,17 @@ def _by_content(rows: Sequence[Row], first_data: int) -> Layout | None:
 
 def find_layout(rows: Sequence[Row]) -> Layout | None:
     """The layout of a table that starts with these rows: by its header, or else by what its cells hold."""
-    searched = [(number, cells[:_MAX_COLUMNS_SEARCHED]) for number, cells in rows]
+    searched = [(number, cells[:MAX_COLUMNS_SEARCHED]) for number, cells in rows]
     first_data = next(
         (at for at, (_, cells) in enumerate(searched) if any(map(_holds_bases, cells))), len(rows)
     )
     return _by_header(searched, first_data) or _by_content(searched, first_data)
+
+
+def has_unread_sequences(layout: Layout, rows: Sequence[Row]) -> bool:
+    """Whether the first data row has bases in a column that is not read."""
+    cells = next((cells for number, cells in rows if number > layout.header_line), [])
+    return any(_holds_bases(cell) for index, cell in enumerate(cells) if index not in layout.columns.values())
 
 
 def _is_table(layout: Layout, rows: Sequence[Row], delimiter: str) -> bool:
@@ -127,7 +136,7 @@ def _is_table(layout: Layout, rows: Sequence[Row], delimiter: str) -> bool:
         return True
     if delimiter in " \t":
         is_block = delimiter == " " and names[0].isalpha() and looks_like_bases(names[0])
-        return bool(_WORD.search(names[0])) and not is_block and not names[0].endswith(":")
+        return bool(_WORD.search(names[0])) and not is_block and not LABEL.match(names[0])
     return bool(names[0])
 
 

@@ -3,6 +3,7 @@ import pytest
 
 from engine import AhmmError
 from engine.formats import ImportReport, read_reactivities
+from engine.formats.reactivity import looks_like_reactivities
 from engine.rna import Record
 
 RNA = Record("toy", "GAUCA")
@@ -61,6 +62,18 @@ def test_workbook(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "x.xlsx")
     assert read_reactivities(tmp_path / "x.xlsx", RNA) == VALUES
+    assert looks_like_reactivities(tmp_path / "x.xlsx")
+
+
+def test_only_profiles_look_like_reactivities(cases):
+    found = {path for path in [cases, cases / "absent", *cases.iterdir()] if looks_like_reactivities(path)}
+    assert found == set(cases.glob("*.shape"))
+
+
+@pytest.mark.parametrize("text", [THREE, "".join("10" + line for line in THREE.splitlines(keepends=True))])
+def test_a_renumbered_sequence_takes_either_numbering(tmp_path, text):
+    (tmp_path / "x").write_text(text)
+    assert read_reactivities(tmp_path / "x", RNA, first_number=101) == VALUES
 
 
 @pytest.mark.parametrize(

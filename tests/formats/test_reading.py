@@ -52,6 +52,7 @@ def test_missing_and_empty_inputs_are_named(tmp_path):
         (f"@read\n{SEQ}\n+\n{'I' * 14}\n", "FASTQ"),
         ("{\\rtf1\\ansi\n" + SEQ + "}", "RTF"),
         (f"CLUSTAL W\n\na {SEQ}\n", "Clustal"),
+        (f'#Name: x\n{SEQ}\nS1 1..5 "GGCAC" 10..14 "GUGCC"', "bpRNA"),
         ('{"sequence": ' + "[" * 100_000, "line 1: not valid JSON"),
         ('{"sequence": "GC", "pairs": [[1, 3]]}', "line 1: pair 1–3 lies outside"),
         ('{"sequence": "GC", "pairs": [[1, true]]}', "two whole numbers"),
@@ -131,6 +132,14 @@ def test_memory_does_not_grow_with_the_records(tmp_path, monkeypatch, template):
 
     peak(2)
     assert peak(4_000) < 1.3 * peak(800)
+
+
+def test_json_lines_as_fold_and_python_scripts_write_them(read):
+    line = '{"name": " x ", "sequence": "GAC", "structure": "(.)", "pairs": [[1, 3]], '
+    line += '"reactivities": [NaN, 1, null]}'
+    result = read(line)
+    assert result.rows == [("x", "GAC", "(.)")]
+    assert result.records[0].reactivities == (None, 1.0, None)
 
 
 def test_notes_stay_brief(read):

@@ -48,5 +48,6 @@ def test_awkward_names_give_distinct_plain_files_inside_the_folder(tmp_path):
     assert len({path.name.casefold() for path in tmp_path.iterdir()}) == len(names) + 1
     assert (tmp_path / "kept.svg").read_text() == "mine"
     assert [path.stem for path in paths[:13]] == [
-        "a_b___c", "b_x_b_y", "1+1", "o", "sequence", "sequence_2", "etc_x", "C_x", "_CON", "_nul.1", "x", "X_2", "x_2_2",
+        "a_b___c", "b_x_b_y", "1+1", "o", "sequence", "sequence_2",
+        "etc_x", "C_x", "_CON", "_nul.1", "x", "X_2", "x_2_2",
     ]  # fmt: skip

@@ -22,9 +22,11 @@ def test_spellings_of_one_sequence(read, body):
 
 @pytest.mark.parametrize(
     "body",
-    [f"{SEQ}\n{DB}(-7.10)", f"{SEQ}\n{DB}\t-7,1", f"{SEQ}\n{DB} (−7.1 kcal/mol)", f"{SEQ} -7.10   1.00\n{DB} -7.10",
+    [f"{SEQ}\n{DB}(-7.10)", f"{SEQ}\n{DB}\t-7,1", f"{SEQ}\n{DB} (−7.1 kcal/mol)",
+     f"{SEQ} -7.10   1.00\n{DB} -7.10",
      "GGCAC\nUUCGG\nUGCC\n(((((\n....)\n)))) (-7.1)", "GGCACUU\n(((((..\nCGGUGCC\n..))))) (-7.1)",
-     f"{SEQ}\n<<<<<____\n>>>>> (-7.1)", "GGCAC UUCG GUGCC\n((((( .... ))))) (-7.1)", f"{SEQ}\n(((((….))))) (-7.1)",
+     f"{SEQ}\n<<<<<____\n>>>>> (-7.1)", "GGCAC UUCG GUGCC\n((((( .... ))))) (-7.1)",
+     f"{SEQ}\n(((((….))))) (-7.1)",
      f"Sequence: {SEQ}\nStructure: {DB} (-7.1)", "GGCAC--UUCGGUGCC\n(((((--....))))) (-7.1)",
      f"GGCAC--UUCGGUGCC\n{DB} (-7.1)", f"{SEQ}\nAAAAA....aaaaa (-7.1)"],
 )  # fmt: skip
@@ -66,6 +68,14 @@ def test_energy_in_the_header(read):
         (f">\n{SEQ}\n\ufeff>y\n{KNOT}", [("file", SEQ), ("y", KNOT)]),
         (f"Sequence\n>y\n{KNOT}", [("y", KNOT)]),
         (f"name, sequence\n>y\n{KNOT}", [("y", KNOT)]),
+        (f"{KNOT}\n\n{SEQ}", [("file", KNOT), ("file_2", SEQ)]),
+        (f"{'A' * 60}\n\n{SEQ}", [("file", "A" * 60 + SEQ)]),
+        (f"{'A' * 60}\nCC\n\n{'G' * 60}\nUU", [("file", "A" * 60 + "CC"), ("file_2", "G" * 60 + "UU")]),
+        ("1 ggcacuucgg\n11 ugcc\n1 ggcacuucgg\n11 ugcc", [("file", SEQ), ("file_2", SEQ)]),
+        (f"Name: x\nSequence: {SEQ}\nStructure: {DB}", [("x", SEQ, DB)]),
+        (f"Sequence: {SEQ}", [("file", SEQ)]),
+        (f">x {SEQ}\n>y\t{KNOT}", [("x", SEQ), ("y", KNOT)]),
+        (f"```\n>x\n{SEQ}\n{DB}\n minimum free energy = -7.10 kcal/mol\n```", [("x", SEQ, DB)]),
         ("A", [("file", "A")]),
     ],
 )
@@ -118,3 +128,11 @@ def test_pasted_protein_or_prose_is_refused(text):
 def test_nesting_depth_is_no_obstacle():
     (record,) = read_text(f">deep\n{'G' * 20_000}AAA{'C' * 20_000}\n{'(' * 20_000}...{')' * 20_000}")
     assert len(record.reference.pairs) == 20_000
+
+
+def test_a_long_list_of_unnamed_sequences_stays_a_list(read, monkeypatch):
+    monkeypatch.setattr("engine.formats.bare._MAX_HELD_LINES", 4)
+    assert [each.sequence for each in read(f"{KNOT}\n" * 9 + SEQ).records] == [KNOT] * 9 + [SEQ]
+    too_long = read(f"{'A' * 60}\n" * 9)
+    assert not too_long.rows
+    assert "put a >name line above each" in too_long.errors

@@ -29,13 +29,14 @@ def workbook(**sheets):
         "sep=;\n" + CSV.replace(",", ";"),
         "Sequences, March\n,,\nSequence\n" + CSV + ",,\n# checked\n",
         CSV.replace("name,sequence,structure", "Seq ID,RNA Sequence (5'-3'),Dot-Bracket"),
-        CSV.replace("name,sequence,structure", "Gen,Sequenz,Faltung"),
+        CSV.replace("name,sequence,structure", "Gen,Oligo,Faltung"),
         CSV.replace("name,sequence,structure\n", ""),
         CSV.replace("name,sequence,structure\n", "").replace(",", " "),
         CSV.replace("second", "name,sequence,structure\nsecond"),
         CSV.replace(",\n", ",NA\n"),
         CSV.replace(",\n", "\n"),
-        f',"structure","seq_length","sequence","id"\n0,"{DB} (-7,1)",14,"GGCAC\nUUCGGUGCC","first"\n1,,16,{OTHER},second',
+        f',"structure","seq_length","sequence","id"\n0,"{DB} (-7,1)",14,"GGCAC\nUUCGGUGCC","first"\n'
+        f"1,,16,{OTHER},second",
     ],
 )
 def test_spellings(read, text):
@@ -61,6 +62,12 @@ def test_the_columns_of_a_data_set(read):
 )
 def test_names(read, text, names):
     assert read(text).rows == list(zip(names, (OTHER, SEQ), strict=True))
+
+
+def test_a_second_column_of_sequences_is_told(read):
+    result = read(f"name,sequence,mutant\na,{SEQ},{OTHER}\n")
+    assert result.rows == [("a", SEQ)]
+    assert "several columns hold sequences: read column 2" in result.notes
 
 
 def test_energies(read):
