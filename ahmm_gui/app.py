@@ -6,10 +6,12 @@ import os
 import signal
 import sys
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent
 from PySide6.QtWidgets import QApplication
 
 from ahmm_gui import theme
@@ -23,7 +25,8 @@ from engine.paths import cache_folder
 # Python hands the GIL over every 5 ms by default, and one frame needs it dozens of times.
 _SWITCH_INTERVAL_SECONDS = 0.0005
 _COLLECTION_INTERVAL_MS = 250
-_YOUNG_COLLECTIONS_A_FULL_ONE = 240
+_FULL_SECONDS_AWAY = 120
+_FULL_SECONDS_IN_USE = 900
 
 
 class _Collector(QObject):
@@ -31,8 +34,7 @@ class _Collector(QObject):
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._jobs = window.shell.jobs
-        self._young_collections = 0
+        self._fully_collected_at = time.monotonic()
         gc.disable()
         timer = QTimer(self, interval=_COLLECTION_INTERVAL_MS)
         timer.timeout.connect(self._collect)
@@ -40,13 +42,26 @@ class _Collector(QObject):
         window.became_ready.connect(gc.freeze)  # Modules live for ever, and need not be looked at again.
 
     def _collect(self) -> None:
-        # A full collection of a large project is a noticeable pause, so it waits for a quiet moment.
-        self._young_collections += 1
-        if self._young_collections >= _YOUNG_COLLECTIONS_A_FULL_ONE and self._jobs.idle:
-            self._young_collections = 0
+        # A full collection is a noticeable pause, so it waits for the user to look away if it can.
+        away = QApplication.applicationState() != Qt.ApplicationState.ApplicationActive
+        if time.monotonic() - self._fully_collected_at > (
+            _FULL_SECONDS_AWAY if away else _FULL_SECONDS_IN_USE
+        ):
+            self._fully_collected_at = time.monotonic()
             gc.collect()
         else:
             gc.collect(1)
+
+
+class _Application(QApplication):
+    """macOS hands over files by an event, and not on the command line."""
+
+    paths_opened = Signal(list)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.paths_opened.emit([Path(event.file())])
+        return super().event(event)
 
 
 def create_window() -> MainWindow:
@@ -97,8 +112,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments.self_test:
         return _run_self_test()
     start_logging()
+    application = _Application(sys.argv[:1])
     window = create_window()
     CrashReporter(window).install()
+    application.paths_opened.connect(window.open_paths)
     window.closed.connect(QApplication.quit)
     window.open_paths([path.absolute() for path in arguments.files])
     QTimer.singleShot(0, window, window.start)

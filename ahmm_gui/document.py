@@ -33,9 +33,13 @@ def _nothing() -> None:
 
 
 class Document(QObject):
-    """Emits `changed` when `path` or `modified` changes, and `opened` when the work has been replaced."""
+    """Emits `changed` when `path` or `modified` changes.
+
+    `storing` carries a project about to be saved, and `opened` one that has just replaced the work.
+    """
 
     changed = Signal()
+    storing = Signal(object)
     opened = Signal(object)
 
     def __init__(self, shell: Shell, window: QWidget) -> None:
@@ -75,6 +79,7 @@ class Document(QObject):
         project = Project(sections=dict(self._other_sections))
         for workspace in self._shell.workspaces.values():
             workspace.store(project)
+        self.storing.emit(project)
         return project
 
     def when_safe(self, then: Then) -> None:

@@ -8,7 +8,7 @@ import logging
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from typing import Any
 
@@ -27,8 +27,8 @@ class Job:
     """One piece of background work. `work` returns a generator of progress items, or else its result.
 
     Without a `total`, an item that is a float is taken as the fraction done. A job with a `title` is shown in
-    the status bar. It starts only once the job `after` has ended, and the kernels are compiled if it needs
-    them.
+    the status bar. It starts only once the job `after` has ended and the kernels that it needs are compiled:
+    all of them for True, or those of one package in `kernel_cache.PACKAGES`.
     """
 
     def __init__(
@@ -41,7 +41,7 @@ class Job:
         on_done: Callable[[Any], object] | None = None,
         on_error: Callable[[str], object] | None = None,
         on_cancel: Callable[[], object] | None = None,
-        needs_kernels: bool = False,
+        needs_kernels: bool | str = False,
         after: "Job | None" = None,
         cancellable: bool = True,
     ) -> None:
@@ -62,7 +62,7 @@ class Job:
         self._items: deque[object] = deque()
         self._delivered = 0
         self._result: object = None
-        self._error: Exception | None = None
+        self.error: Exception | None = None
         self._thread: threading.Thread | None = None
         self._work_ended = False
         self._may_run = threading.Event()
@@ -102,7 +102,7 @@ class Job:
             outcome = self._work()
             self._result = self._drain(outcome) if isinstance(outcome, Generator) else outcome
         except Exception as error:
-            self._error = error
+            self.error = error
         finally:
             self._work_ended = True
             wake()
@@ -143,7 +143,7 @@ class JobRunner(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._jobs: list[Job] = []
-        self._kernels_ready = True
+        self._compiling: set[str] = set()
         self._timer = QTimer(self, interval=_DELIVERY_INTERVAL_MS)
         self._timer.timeout.connect(self._deliver)
         self._woken.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -170,9 +170,9 @@ class JobRunner(QObject):
     def latest(self) -> "LatestJob":
         return LatestJob(self)
 
-    def set_kernels_ready(self, ready: bool) -> None:
-        """While false, jobs that need kernels wait: compiling here would freeze the window."""
-        self._kernels_ready = ready
+    def set_compiling(self, packages: Iterable[str]) -> None:
+        """Jobs that need these packages' kernels wait, since compiling here would freeze the window."""
+        self._compiling = set(packages)
         self._launch_waiting()
 
     def cancel_all(self) -> None:
@@ -193,7 +193,8 @@ class JobRunner(QObject):
         for job in self._jobs:
             if job._after and job._after.ended:
                 job._after = None
-            waiting = job._after is not None or (job._needs_kernels and not self._kernels_ready)
+            needs = job._needs_kernels
+            waiting = job._after or (self._compiling if needs is True else needs in self._compiling)
             if job.active and job._thread is None and not waiting:
                 job._thread = threading.Thread(
                     target=job._run, args=(self._woken.emit,), name=f"job: {job.title}"
@@ -225,12 +226,12 @@ class JobRunner(QObject):
         self._jobs.remove(job)
         if job._thread:
             job._thread.join()
-        if finished and job._error:
-            self._report(job, job._error)
+        if finished and job.error:
+            self._report(job, job.error)
         elif finished and job._on_done:
             job._on_done(job._result)
-        elif job._error:
-            _log.warning("A cancelled job failed", exc_info=job._error)
+        elif job.error:
+            _log.warning("A cancelled job failed", exc_info=job.error)
 
     def _report(self, job: Job, error: Exception) -> None:
         expected = isinstance(error, AhmmError | OSError | MemoryError)

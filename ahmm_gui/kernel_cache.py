@@ -1,6 +1,7 @@
 """Compiles the kernels once an install, in a process of its own: the compiler holds the GIL for seconds.
 
-Run as a module, this is that process. It prints a line before each step.
+Run as a module, this is that process. Before each step it prints the package, a tab and what it is about to
+do.
 """
 
 import hashlib
@@ -15,6 +16,9 @@ from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
 
 import engine
 from engine.paths import cache_folder
+
+PACKAGES = ("folding", "h1mm")
+"""The engine's packages that have a `warm_up`, in the order in which a new user needs them."""
 
 _log = logging.getLogger(__name__)
 
@@ -33,7 +37,8 @@ def stamp_path() -> Path:
 class KernelCompiler(QObject):
     """`finished` is emitted even on failure: the kernels are then compiled on first use, with a pause."""
 
-    step_started = Signal(str)
+    step_started = Signal(str, list)
+    """What is being done, and the packages that are still to be compiled."""
     finished = Signal()
 
     def __init__(self, parent: QObject) -> None:
@@ -52,7 +57,7 @@ class KernelCompiler(QObject):
         self._process.setProcessEnvironment(environment)
         # Start beside the packages, so that a folder of the user's called "engine" cannot shadow ours.
         self._process.setWorkingDirectory(str(Path(__file__).parents[1]))
-        self.step_started.emit("")
+        self.step_started.emit("Preparing for this computer", list(PACKAGES))
         self._process.start(sys.executable, ["-m", __name__])
 
     def stop(self) -> None:
@@ -62,7 +67,9 @@ class KernelCompiler(QObject):
 
     def _read_steps(self) -> None:
         while self._process.canReadLine():
-            self.step_started.emit(self._process.readLine().toStdString().strip())
+            package, _, step = self._process.readLine().toStdString().strip().partition("\t")
+            if package in PACKAGES:
+                self.step_started.emit(step, list(PACKAGES[PACKAGES.index(package) :]))
 
     def _fail(self, error: QProcess.ProcessError) -> None:
         if error == QProcess.ProcessError.FailedToStart:
@@ -76,11 +83,9 @@ class KernelCompiler(QObject):
 
 
 def compile_kernels() -> None:
-    from engine import folding, h1mm
-
-    for warm_up in (folding.warm_up, h1mm.warm_up):
-        for step in warm_up():
-            print(step, flush=True)
+    for package in PACKAGES:
+        for step in importlib.import_module(f"engine.{package}").warm_up():
+            print(package, step, sep="\t", flush=True)
     with suppress(OSError):
         stamp = stamp_path()
         stamp.parent.mkdir(parents=True, exist_ok=True)

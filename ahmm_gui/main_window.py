@@ -36,6 +36,7 @@ SCREENS = {
 }
 """Each is the class `class_name` of the module `ahmm_gui.<key>.workspace`."""
 
+_WORKSPACE_SECTION = "current_workspace"
 _PREFERRED_SIZE = QSize(1440, 900)
 
 
@@ -59,7 +60,8 @@ class MainWindow(QMainWindow):
         self._closing = False
         self._pages: dict[str, QWidget] = {}
         self._stack = QStackedWidget()
-        self._stack.addWidget(EmptyState("AHMM Studio", "Starting…", icon="ahmm"))
+        self._splash = EmptyState("AHMM Studio", "Starting…", icon="ahmm")
+        self._stack.addWidget(self._splash)
         self.news = Banner()
         self._news_key = ""
         self.news_button = button("Show", lambda: self.show_workspace(self._news_key))
@@ -84,12 +86,12 @@ class MainWindow(QMainWindow):
 
     def start(self, compile_kernels: bool = True, recover: bool = True) -> None:
         if compile_kernels:
-            self.shell.jobs.set_kernels_ready(False)
             self._compiler.start()
         self.shell.jobs.start(
             self._import_workspaces,
             on_progress=self._add_workspaces,
             on_done=lambda _: self._finish_start(recover),
+            on_error=lambda message: self._splash.text.setText(f"It could not start. {message}"),
         )
 
     def show_workspace(self, key: str) -> None:
@@ -217,7 +219,8 @@ class MainWindow(QMainWindow):
 
         self.document = Document(self.shell, self)
         self.document.changed.connect(self._show_title)
-        self.document.opened.connect(self._show_opened_work)
+        self.document.storing.connect(self._store_workspace)
+        self.document.opened.connect(self._restore_workspace)
         self.ready = True
         self._show_title()
         self.show_workspace(self.current_key)
@@ -238,22 +241,26 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name}[*] – AHMM Studio")
         self.setWindowModified(self.document.modified)
 
-    def _show_opened_work(self, project: "Project") -> None:
-        if project.entries and "fold" in self.workspaces and self.current_key == "train":
-            self.show_workspace("fold")
+    def _store_workspace(self, project: "Project") -> None:
+        project.sections[_WORKSPACE_SECTION] = self.current_key
+
+    def _restore_workspace(self, project: "Project") -> None:
+        key = str(project.sections.get(_WORKSPACE_SECTION))
+        if key in self.workspaces:
+            self.show_workspace(key)
 
     def _show_news(self, key: str, text: str) -> None:
         if key != self.current_key:
             self._news_key = key
             self.news.show_message(text)
 
-    def _show_compilation(self, step: str) -> None:
-        text = f"First start only: {step or 'preparing for this computer'}"
-        self.status.start_up.show_progress(text, None)
+    def _show_compilation(self, step: str, packages_left: list[str]) -> None:
+        self.shell.jobs.set_compiling(packages_left)
+        self.status.start_up.show_progress(f"{step} (first start only)", None)
 
     def _end_compilation(self) -> None:
         self.status.start_up.hide()
-        self.shell.jobs.set_kernels_ready(True)
+        self.shell.jobs.set_compiling(())
 
     def _show_error(self, message: str) -> None:
         dialogs.show_error(self, message)

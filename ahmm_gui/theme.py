@@ -60,9 +60,9 @@ LIGHT = Colours(
 )
 DARK = Colours(
     dark=True,
-    window="#15181d",
-    surface="#1e2229",
-    stripe="#22272f",
+    window="#13161c",
+    surface="#1b1f27",
+    stripe="#20252e",
     hover="#2b313b",
     border="#343b46",
     text="#e4e8ee",

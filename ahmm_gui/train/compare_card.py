@@ -31,7 +31,7 @@ def _compare(
 ) -> Generator[float, None, Report]:
     comparisons: list[RecordComparison] = []
     for comparison in compare_models(first.path, second.path, records):
-        comparisons += [comparison] if comparison else []
+        comparisons += [comparison] if isinstance(comparison, RecordComparison) else []
         yield len(comparisons) / len(records)
     agreements = [each.agreement for each in comparisons if each.agreement is not None]
     if verdict := verdict_of(comparisons):
@@ -103,7 +103,7 @@ class CompareCard(Card):
             self._job.start(
                 lambda: _compare(first, second, records),
                 title="Comparing models",
-                needs_kernels=True,
+                needs_kernels="folding",
                 on_done=self._show,
                 on_error=lambda message: self.banner.show_message(message, "error"),
                 on_cancel=lambda: self.banner.show_message("The comparison was cancelled."),

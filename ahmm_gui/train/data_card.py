@@ -33,7 +33,7 @@ class _Summary:
     data: TrainingData = field(default_factory=lambda: TrainingData([], [], []))
     rows: list[tuple[Cell, ...]] = field(default_factory=list)
     families: list[tuple[str, int]] = field(default_factory=list)
-    lengths: tuple[Any, Any] = ((), (0,))
+    lengths: tuple[Any, Any] = field(default_factory=lambda: (np.zeros(0), np.zeros(1)))
     """A histogram: counts and bin edges."""
 
 
@@ -88,9 +88,7 @@ class DataCard(Card):
         self.table = RowsTable("Structures", {"Name": 26, "Length": 8, "Family": 18, "Use": 0})
         self.families = RowsTable("Families", {"Family": 0, "Number": 8})
         self._lengths = Plot("Length (bases)")
-        self._bars = pg.BarGraphItem(
-            x0=[], x1=[], height=[], brush=theme.colours().series[0], pen=(0, 0, 0, 0)
-        )
+        self._bars = pg.BarGraphItem(x0=[], x1=[], height=[], brush=theme.DARK.accent, pen=(0, 0, 0, 0))
         self._lengths.addItem(self._bars)
         self.example_button = button("Try a practice family", self.add_practice_family)
         self.clear_button = button("Clear", self.clear)
@@ -209,7 +207,7 @@ class DataCard(Card):
         self.table.set_rows(summary.rows)
         self.families.set_rows(summary.families)
         counts, edges = summary.lengths
-        self._bars.setOpts(x0=edges[:-1], x1=edges[1:], height=counts)
+        self._bars.setOpts(x0=edges[:-1], x1=edges[1:] - 0.1 * np.diff(edges), height=counts)
         self._pages.setCurrentIndex(1 if summary.rows else 0)
         for each in (self.title, *self._header_buttons):
             each.setVisible(bool(summary.rows))

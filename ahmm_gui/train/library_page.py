@@ -21,7 +21,9 @@ def _row(model: LibraryModel) -> tuple[Cell, ...]:
     if model.info is None:
         return model.name, use, f"Cannot be used: {model.problem}", "", ""
     origin = f"Shipped with AHMM Studio: {model.info.origin}" if model.shipped else model.info.origin
-    scores = ", ".join(f"{name} {value:.3f}" for name, value in model.info.scores.items())
+    scores = ", ".join(
+        f"{name.replace('f1', 'F1')} {value:.3f}" for name, value in sorted(model.info.scores.items())
+    )
     return model.name, use, origin, model.info.preset, scores
 
 

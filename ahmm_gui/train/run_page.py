@@ -2,15 +2,14 @@
 
 import time
 from dataclasses import replace
-from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QSizePolicy, QWidget
 
 from ahmm_gui import dialogs, theme
-from ahmm_gui.plots import Plot
 from ahmm_gui.scene_view import SceneView
 from ahmm_gui.shell import Shell
+from ahmm_gui.train.chart import TO_BEAT, Chart, Key
 from ahmm_gui.train.session import State, TrainingSession
 from ahmm_gui.train.wording import duration, verdict_text
 from ahmm_gui.widgets import Banner, Card, button, column, label, row, tooltip
@@ -25,34 +24,13 @@ _REDRAW_MS = 250
 _ACCURACY_NAMES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 _CHARTS = {
     "validation": (
-        "Accuracy on held-out structures",
+        "Held-out accuracy",
         "Higher is better. Precision: predicted pairs that are real. Recall: real pairs that were found. "
         "F1 combines the two.",
     ),
     "losses": ("Losses", "How wrong the model is on the structures that it learns from. Lower is better."),
-    "weights": ("Weight of each loss", "How much each loss counts. The model learns this too."),
+    "weights": ("Loss weights", "How much each loss counts. The model learns this too."),
 }
-
-
-class _Chart(Card):
-    def __init__(self, title: str, tip: str) -> None:
-        super().__init__(title)
-        self.title.setToolTip(tooltip(tip))
-        self.plot = Plot("Step")
-        self.lines: dict[str, Any] = {}
-        self.body.addWidget(self.plot, 1)
-        self.body.setContentsMargins(12, 8, 12, 4)
-
-    def show_curves(self, curves: dict[str, Curve], last_step: int) -> None:
-        if not self.lines.keys() <= curves.keys():
-            self.plot.clear_lines()
-            self.lines.clear()
-        for name, curve in curves.items():
-            if name not in self.lines:
-                grey = name.startswith("To beat")
-                self.lines[name] = self.plot.line(name, None if grey else len(self.lines), dashed=grey)
-            self.lines[name].setData(curve.steps, curve.values)
-        self.plot.setXRange(0, last_step, padding=0.01)
 
 
 class RunPage(QWidget):
@@ -80,17 +58,19 @@ class RunPage(QWidget):
         self.default_button = button("Fold with this model", self._make_default, primary=True)
         self.library_button = button("Show in the library", self.library_requested.emit)
         self.new_button = button("Train another", session.discard)
-        self.charts = {group: _Chart(*texts) for group, texts in _CHARTS.items()}
+        self.charts = {group: Chart(*texts) for group, texts in _CHARTS.items()}
         self.arcs = SceneView()
         self.arcs.set_placeholder("One of your held-out RNAs appears here, and improves as the model learns.")
         self._arcs_card = Card("One held-out RNA")
         self._arcs_score = label(role="muted")
+        self._arcs_key = Key()
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._redraw.timeout.connect(self._show_progress)
         self._lay_out()
         session.changed.connect(self._show_state)
         session.progressed.connect(self._take)
         shell.theme_changed.connect(self._draw_arcs)
+        shell.theme_changed.connect(self._show_progress)
 
     def _lay_out(self) -> None:
         self.name.setMaximumWidth(400)
@@ -107,7 +87,8 @@ class RunPage(QWidget):
         header = row(column(row(self.name, self.status, None), self.bar), controls)
         header.setSpacing(24)
         header.setStretch(0, 1)
-        self._arcs_card.header.addWidget(self._arcs_score)
+        self._arcs_card.header.insertWidget(1, self._arcs_score)
+        self._arcs_card.header.addWidget(self._arcs_key)
         self._arcs_card.body.addWidget(self.arcs, 1)
         self._arcs_card.body.setContentsMargins(12, 8, 12, 4)
         grid = QGridLayout()
@@ -189,12 +170,13 @@ class RunPage(QWidget):
         self.bar.setMaximum(0 if session.state in (State.STARTING, State.CHECKING) else steps)
         self.bar.setValue(steps if session.state is State.FINISHED else step)
         self.status.setText(self._describe(step, steps))
-        groups = dict(session.curves.groups)
+        # Sorted, so that a loss and its weight have the same colour.
+        groups = {group: dict(sorted(curves.items())) for group, curves in session.curves.groups.items()}
         accuracy = groups["validation"]
         groups["validation"] = {title: accuracy.get(name, Curve()) for name, title in _ACCURACY_NAMES.items()}
         last_step = max(1, step if session.state is State.FINISHED else min(steps, max(2 * step, 50)))
         if session.to_beat is not None:
-            groups["validation"]["To beat (F1)"] = Curve([0, last_step], [session.to_beat] * 2)
+            groups["validation"][TO_BEAT] = Curve([0, last_step], [session.to_beat] * 2)
         for group, chart in self.charts.items():
             chart.show_curves(groups[group], last_step)
 
@@ -224,9 +206,14 @@ class RunPage(QWidget):
             return
         colours = figure_themes.DARK if theme.colours().dark else figure_themes.LIGHT
         figure, f1 = self._figure, compare(self._figure.structure, self._figure.reference).f1
-        self._arcs_score.setText(f"{figure.title[:40]}: F1 {f1:.2f}")
+        self._arcs_score.setText(f"F1 {f1:.2f}")
+        self._arcs_card.title.setToolTip(
+            tooltip(f"{figure.title}: the prediction above, the known structure below")
+        )
+        marks = {"Correct": colours.green, "Extra": colours.red, "Missed": colours.violet}
+        self._arcs_key.show_colours({name: f"#{colour & 0xFFFFFF:06x}" for name, colour in marks.items()})
         self._drawing.start(
-            lambda: arcs_scene(replace(figure, title="", theme=colours)),
+            lambda: arcs_scene(replace(figure, title="", legend=False, theme=colours)),
             on_done=lambda scene: self.arcs.set_scene(scene, keep_view=not self.arcs.fitted),
         )
 

@@ -13,7 +13,7 @@ from ahmm_gui.shell import Shell
 from engine.estimator.dataset import TrainingData
 from engine.estimator.recipe import Recipe
 from engine.folding import Folder, evaluate
-from engine.folding.model_comparison import Verdict, compare_models, verdict_of
+from engine.folding.model_comparison import RecordComparison, Verdict, compare_models, verdict_of
 from engine.folding.prediction import FoldOptions
 from engine.folding.training import TrainingProgress
 from engine.storage.library import LibraryModel, ModelLibrary
@@ -48,7 +48,7 @@ def _judge(run: TrainingRun) -> Generator[None, None, Verdict | None]:
     comparisons = []
     if run.best_model.exists():
         for comparison in compare_models(run.start_model, run.best_model, run.data.valid):
-            comparisons += [comparison] if comparison else []
+            comparisons += [comparison] if isinstance(comparison, RecordComparison) else []
             yield None
     return verdict_of(comparisons)
 
@@ -154,9 +154,10 @@ class TrainingSession(QObject):
         if self._lock:
             self._lock.unlock()
 
-    def _then(self, work: Callable[[], object], cancellable: bool = False, **options: Any) -> None:
+    def _then(self, work: Callable[[], object], cancellable: bool = False, **options: Any) -> Job:
         """The run's jobs go one after another, since each reads the files that the last one wrote."""
         self._job = self._shell.jobs.start(work, after=self._job, cancellable=cancellable, **options)
+        return self._job
 
     def _enter(self, state: State) -> None:
         self.state = state
@@ -180,14 +181,19 @@ class TrainingSession(QObject):
     def _train(self, run: TrainingRun) -> None:
         self.problem, self.left_over, self.verdict = "", False, None
         threads = self._shell.settings.threads or max(1, available_threads() - 1)  # One is left for folding.
-        self._then(
+
+        def stopped() -> None:
+            # Stopping saves a checkpoint, which can itself fail.
+            self._check(run, lambda: self._halt(str(job.error or "")))
+
+        job = self._then(
             lambda: run.train(threads),
             cancellable=True,
             title="Training",
-            needs_kernels=True,
+            needs_kernels="folding",
             on_progress=self._take,
             on_done=lambda _: self._check(run, self.keep),
-            on_cancel=lambda: self._check(run, lambda: self._halt("")),
+            on_cancel=stopped,
             on_error=lambda message: self._check(run, lambda: self._halt(message)),
         )
         self._enter(State.STARTING)
@@ -218,7 +224,7 @@ class TrainingSession(QObject):
             self._then(
                 lambda: _judge(run),
                 title="Checking the model",
-                needs_kernels=True,
+                needs_kernels="folding",
                 on_done=judged,
                 on_error=self._halt,
             )

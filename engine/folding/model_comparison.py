@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from engine.errors import AhmmError
-from engine.folding import Folder, FoldOptions
-from engine.rna import Accuracy, Record, Structure, compare
+from engine.folding import Folder
+from engine.rna import Accuracy, Record, compare
 
 _SMALLEST_GAIN = 0.005
 
@@ -48,8 +48,8 @@ class Verdict(NamedTuple):
 
 def compare_models(
     first: Path | None, second: Path | None, records: Iterable[Record]
-) -> Generator[RecordComparison | None, None, None]:
-    """One comparison a record, with None in between so that a long RNA can be cancelled.
+) -> Generator[RecordComparison | float, None, None]:
+    """One comparison a record, with each fold's progress in between so that a long RNA can be cancelled.
 
     A path of None is the shipped model. A record that cannot be folded gets an `error`.
     """
@@ -57,24 +57,13 @@ def compare_models(
     for record in records:
         name, length, reference = record.name, len(record.sequence), record.reference
         try:
-            one = yield from _fold(folders[0], record)
-            other = yield from _fold(folders[1], record)
+            one = (yield from folders[0].fold_steps(record)).structure
+            other = (yield from folders[1].fold_steps(record)).structure
         except AhmmError as error:
             yield RecordComparison(name, length, error=str(error))
             continue
         accuracies = (compare(one, reference), compare(other, reference)) if reference else (None, None)
         yield RecordComparison(name, length, compare(one, other).f1, *accuracies)
-
-
-def _fold(folder: Folder, record: Record) -> Generator[None, None, Structure]:
-    steps = folder.fold_steps(record, FoldOptions())
-    while True:
-        try:
-            next(steps)
-        except StopIteration as stop:
-            structure: Structure = stop.value.structure
-            return structure
-        yield None
 
 
 def verdict_of(comparisons: Sequence[RecordComparison]) -> Verdict | None:

@@ -100,7 +100,7 @@ class TrainingRun:
     def train(self, threads: int | None = None) -> Generator[TrainingProgress, None, None]:
         """Start, or go on from the last checkpoint. Closing the generator checkpoints and stops."""
         curves, resume = self.curves(), checkpoint_path(self.best_model).exists()
-        steps = train(self.data, self.recipe, self.best_model, self.start_model, resume, threads)
+        steps = train(self.data, self.recipe, self.best_model, self.start_model, resume, threads, self.name)
         try:
             with closing(steps):
                 for progress in steps:

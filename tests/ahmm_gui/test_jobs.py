@@ -87,14 +87,14 @@ def test_only_the_latest_job_runs_and_never_beside_the_one_before(qtbot, jobs):
 
 def test_jobs_wait_for_the_kernels(qtbot, jobs):
     done = []
-    jobs.set_kernels_ready(False)
-    jobs.start(lambda: "fold", needs_kernels=True, on_done=done.append)
-    jobs.start(lambda: "read", on_done=done.append)
+    jobs.set_compiling(["h1mm"])
+    jobs.start(lambda: "fit", needs_kernels=True, on_done=done.append)
+    jobs.start(lambda: "fold", needs_kernels="folding", on_done=done.append)
     qtbot.waitUntil(lambda: bool(done))
-    assert done == ["read"]
-    jobs.set_kernels_ready(True)
+    assert done == ["fold"]
+    jobs.set_compiling([])
     qtbot.waitUntil(lambda: jobs.idle)
-    assert done == ["read", "fold"]
+    assert done == ["fold", "fit"]
 
 
 @pytest.mark.parametrize(

@@ -108,6 +108,9 @@ def test_menus_shortcuts_and_undo_follow_the_current_workspace(qtbot, window):
     assert notes(window) == [[], []]
 
 
+@pytest.mark.filterwarnings(
+    "ignore:.*QDragEnterEvent"
+)  # Its successor is newer than the oldest Qt supported.
 def test_dropped_files_and_text_reach_the_right_workspace(qtbot, window, tmp_path):
     def drop(content):
         for kind in (QDragEnterEvent, QDropEvent):
@@ -127,6 +130,7 @@ def test_dropped_files_and_text_reach_the_right_workspace(qtbot, window, tmp_pat
 def test_closing_asks_and_the_saved_work_is_among_the_recent_files(qtbot, start, answers, tmp_path):
     window = start()
     window.current.open_text("work")
+    window.show_workspace("h1mm")
     assert window.isWindowModified()
     answers.choices += [None, "Save", "Save"]
     window.close()
@@ -144,6 +148,7 @@ def test_closing_asks_and_the_saved_work_is_among_the_recent_files(qtbot, start,
     recent.actions()[0].trigger()
     settle(qtbot, window)
     assert notes(window) == [["work"], []]
+    assert window.current_key == "h1mm"
     assert window.windowTitle().startswith("R&D 1.2") and not window.isWindowModified()
 
 
@@ -185,7 +190,12 @@ def test_sections_that_no_workspace_knows_are_kept(qtbot, window, tmp_path):
     settle(qtbot, window)
     qtbot.keyClick(window, Qt.Key.Key_S, CTRL)
     settle(qtbot, window)
-    assert load_project(path).sections == {"unknown": 1, "fold": ["more.fa"], "h1mm": []}
+    assert load_project(path).sections == {
+        "unknown": 1,
+        "fold": ["more.fa"],
+        "h1mm": [],
+        "current_workspace": "fold",
+    }
 
 
 def test_a_living_windows_work_is_not_offered_to_another(qtbot, start, answers):

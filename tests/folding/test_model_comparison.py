@@ -41,7 +41,8 @@ def test_there_is_no_verdict_without_references():
 
 def test_a_record_that_cannot_be_folded_does_not_stop_the_rest():
     hairpin = Record("hairpin", "GGGGCGAAAGCCCC", (Structure.from_dot_bracket("((((......))))"),))
-    too_long, folded = filter(None, compare_models(None, None, [Record("long", "A" * 100_001), hairpin]))
+    steps = compare_models(None, None, [Record("long", "A" * 100_001), hairpin])
+    too_long, folded = (step for step in steps if isinstance(step, RecordComparison))
     assert "100,000" in too_long.error
     expected = compare(Folder().fold(hairpin).structure, hairpin.reference)
     assert folded == RecordComparison("hairpin", 14, 1.0, expected, expected)

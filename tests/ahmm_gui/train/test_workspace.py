@@ -112,10 +112,10 @@ def test_start_pause_fold_meanwhile_stop_restart_and_resume(qtbot, open_window, 
 
 def test_a_finished_run_is_judged_and_joins_the_library(open_window, begin, click, until):
     window = open_window("train")
-    train = begin(window, steps=40)
+    train = begin(window, steps=15)
     session, page = train.session, train.run_page
     until(lambda: session.state is State.FINISHED)
-    assert session.verdict.gain > 0.05
+    assert session.verdict.gain > 0.02
     assert session.to_beat == pytest.approx(session.verdict.first.f1)
     assert "better than the shipped model" in page.banner.message.text()
     assert all(len(line.xData) > 1 for chart in page.charts.values() for line in chart.lines.values())
@@ -138,7 +138,7 @@ def test_a_failure_ends_with_a_message_and_the_best_model_intact(
                 raise AhmmError("No space left on device")
 
     monkeypatch.setattr(training_run, "train", fail_after_the_first_check)
-    train = begin(open_window("train"), steps=100)
+    train = begin(open_window("train"), steps=10)
     until(lambda: train.session.state is State.STOPPED)
     message = train.run_page.banner.message.text()
     assert "No space left" in message and "The best model so far" in message

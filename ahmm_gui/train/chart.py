@@ -1,0 +1,49 @@
+"""A card of live curves, with its key beside the title where it hides no data."""
+
+import html
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from ahmm_gui.plots import Plot
+from ahmm_gui.widgets import Card, tooltip
+from engine.storage.training_curves import Curve
+
+TO_BEAT = "F1 to beat"
+"""The name of the one curve that is grey and dashed."""
+
+
+class Key(QLabel):
+    def show_colours(self, colours: dict[str, str]) -> None:
+        """`colours` maps names to hex strings."""
+        entries = (
+            f'<span style="color: {colour}">{"╍" if name == TO_BEAT else "●"}</span> {html.escape(name)}'
+            for name, colour in colours.items()
+        )
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setText(" &nbsp; ".join(entries))
+
+
+class Chart(Card):
+    def __init__(self, title: str, tip: str) -> None:
+        super().__init__(title)
+        self.title.setToolTip(tooltip(tip))
+        self.plot = Plot("Step")
+        self.lines: dict[str, Any] = {}
+        self._key = Key()
+        self.header.addWidget(self._key)
+        self.body.addWidget(self.plot, 1)
+        self.body.setContentsMargins(12, 8, 12, 4)
+
+    def show_curves(self, curves: dict[str, Curve], last_step: int) -> None:
+        if list(self.lines) != list(curves):
+            self.plot.clear_lines()
+            self.lines = {
+                name: self.plot.line("", None if name == TO_BEAT else index, dashed=name == TO_BEAT)
+                for index, name in enumerate(curves)
+            }
+        for name, curve in curves.items():
+            self.lines[name].setData(curve.steps, curve.values)
+        self.plot.setXRange(0, last_step, padding=0.02)
+        self._key.show_colours({name: line.opts["pen"].color().name() for name, line in self.lines.items()})
