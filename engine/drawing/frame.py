@@ -57,7 +57,7 @@ def framed(figure: Figure, shapes: Sequence[Shape], keys: Sequence[Key], targets
             Texts(np.array([[middle, body.y - 20 * scale]]), figure.theme.ink, [title], size, bold=True)
         )
     if figure.legend:
-        shapes += _legend(
+        shapes += legend(
             keys, figure.theme, Rect(middle - width / 2, body.bottom + 28 * scale, width, 0), scale
         )
     return Scene(
@@ -65,7 +65,8 @@ def framed(figure: Figure, shapes: Sequence[Shape], keys: Sequence[Key], targets
     )
 
 
-def _legend(keys: Sequence[Key], theme: Theme, room: Rect, scale: float) -> list[Shape]:
+def legend(keys: Sequence[Key], theme: Theme, room: Rect, scale: float) -> list[Shape]:
+    """Centred rows of keys, from the top of `room` down."""
     gap = 14 * scale
     rows: list[list[tuple[Key, float]]] = []
     used = np.inf

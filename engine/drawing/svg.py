@@ -1,7 +1,7 @@
 """A scene as SVG, with text kept as text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from xml.sax.saxutils import escape
 
 from engine.arrays import Floats, Ints
@@ -31,10 +31,16 @@ def to_svg(scene: Scene, region: Rect | None = None) -> str:
         f"<title>{xml_text(scene.title)}</title>",
         f'<rect x="{x}" y="{y}" width="{width}" height="{height}" {_paint("fill", scene.background)}/>',
     ]
-    for shape in scene.shapes:
+    return "\n".join([*parts, svg_groups(scene.shapes, region), "</svg>\n"])
+
+
+def svg_groups(shapes: Iterable[Shape], region: Rect | None = None) -> str:
+    """A group of elements for each colour of each shape."""
+    parts = []
+    for shape in shapes:
         for colour, items in shape.by_colour(region):
             parts += [f"<g {_style(shape, colour)}>", *_elements(shape, items), "</g>"]
-    return "\n".join([*parts, "</svg>\n"])
+    return "\n".join(parts)
 
 
 def _number(value: float) -> str:

@@ -71,7 +71,7 @@ class _Panel:
                     tip = _along(curve, 0.5)
                     away = (tip - self._nodes[state]) / abs(tip - self._nodes[state])
                     spots = [
-                        tip + complex(away.real * (text_width(text, _LABEL_SIZE) / 2 + 3), away.imag * 13)
+                        tip + complex(away.real * (text_width(text, _LABEL_SIZE) / 2 + 12), away.imag * 17)
                     ]
                 else:
                     curve = _arc(self._nodes[origin], self._nodes[state], rank)
@@ -93,7 +93,7 @@ class _Panel:
     def labels_and_nodes(self, reached: Bools) -> None:
         sketch, model, theme = self._sketch, self._model, self._theme
         for spot, text, colour in self._labels:
-            width = 0.86 * text_width(text, _LABEL_SIZE) + 4
+            width = text_width(text, _LABEL_SIZE, bold=True) + 2
             sketch.boxes(
                 spot.real - width / 2, spot.imag - _LABEL_HEIGHT / 2, width, _LABEL_HEIGHT, theme.background
             )
@@ -121,7 +121,7 @@ def automaton_scene(model: Model, reached: Bools, theme: Theme, threshold: float
     crowded = np.sort(probabilities, axis=None)[::-1][min(2 * _MOST_ARROWS, probabilities.size - 1)]
     shown = (probabilities >= threshold) & (probabilities > crowded)
     radius = 0.0 if model.states == 1 else (84 + 14 * (model.states < 5)) / math.sin(math.pi / model.states)
-    half_width = radius * (model.states > 2) + _NODE + _LOOP + 62
+    half_width = radius * (model.states > 2) + _NODE + _LOOP + 76
     for case in range(2):
         panel = _Panel(sketch, model, complex(2 * half_width * case), radius)
         panel.arrows(probabilities[case], shown[case])

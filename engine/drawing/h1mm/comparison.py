@@ -8,7 +8,7 @@ from engine.drawing.theme import Theme, mix
 from engine.h1mm.fitting import Trial
 from engine.h1mm.reports import describe_trials
 
-_COLUMNS = {"States": 160, "Parameters": 255, "Training": 350, "Held out": 445, "BIC": 545}
+_COLUMNS = {"States": 170, "Parameters": 255, "Training": 350, "Held out": 445, "BIC": 545}
 _BARS, _BAR_WIDTH, _ROW = 580, 200, 32
 
 
@@ -22,15 +22,14 @@ def comparison_scene(trials: Sequence[Trial], chosen_states: int, theme: Theme) 
         sketch.caption(x, 0, title, "end")
     if len(trials) > 1:
         sketch.caption(_BARS, 0, f"Behind the best, {basis}")
+    a_choice = sum(trial.kind == "H1MM" for trial in trials) > 1
     widest = max(max(scores) - min(scores), 1e-9)
     for place, (trial, score) in enumerate(zip(trials, scores, strict=True), 1):
         y, chosen = place * _ROW, trial.kind == "H1MM" and trial.states == chosen_states
         if chosen:
             band = mix(theme.background, theme.blue, 0.12)
             sketch.boxes(-10.0, y - _ROW / 2, _BARS + _BAR_WIDTH + 80.0, _ROW, band)
-        sketch.texts(
-            0, y, [trial.kind + ", chosen" * (chosen and len(trials) > 1)], 14, anchor="start", bold=chosen
-        )
+        sketch.texts(0, y, [trial.kind + ", chosen" * (chosen and a_choice)], 14, anchor="start", bold=chosen)
         held_out = "–" if trial.held_out is None else f"{trial.held_out:.3f}"
         cells = (
             str(trial.states),
@@ -44,7 +43,8 @@ def comparison_scene(trials: Sequence[Trial], chosen_states: int, theme: Theme) 
         if len(trials) > 1:
             gap = max(scores) - score
             length = _BAR_WIDTH * gap / widest
-            sketch.boxes(_BARS, y - 8.0, length, 16, theme.blue if trial.kind == "H1MM" else theme.orange)
+            if gap:
+                sketch.boxes(_BARS, y - 8.0, length, 16, theme.blue if trial.kind == "H1MM" else theme.orange)
             sketch.texts(
                 _BARS + length + 6 * bool(gap), y, [f"{gap:.3f}" if gap else "best"], 13, anchor="start"
             )

@@ -44,10 +44,11 @@ def decoding_scene(name: str, symbols: Sequence[str], decoding: Decoding, theme:
     step = step if labelled else 1000 / length
     width, centres = step * length, (np.arange(length) + 0.5) * step
     sketch.heading(0, -40, shorten(name, 60))
+    likelihood = f"{decoding.log_likelihood:.2f}".replace("-", "−")
     run_share = math.exp(decoding.log_run_probability)
     share = f"{run_share:.1%}" if run_share >= 0.001 else "under 0.1%"
     sketch.caption(
-        0, -19, f"Log-likelihood {decoding.log_likelihood:.2f}. The best run holds {share} of it; "
+        0, -19, f"Log-likelihood {likelihood}. The best run holds {share} of it; "
         "states and line show that run, and shading the posterior over all runs.",
     )  # fmt: skip
 

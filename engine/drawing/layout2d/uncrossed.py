@@ -1,5 +1,7 @@
 """Poses in which no two helices cross, though they may still be too close."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from engine.arrays import Bools, Ints
@@ -9,13 +11,13 @@ from engine.drawing.layout2d.tree import Tree
 
 _DOMAIN_WIDTH = 1.5  # Steps of the exterior that a domain needs, over the square root of its length.
 _MAX_PATHS = 3_000
-_DEEPEST = 2.0  # How far a loop may sink into the exterior's circle.
 
 
-def starting_pose(circles: Circles, ideal: Pose) -> Pose:
-    """As near to `ideal` as a straight move from a fan can come without a crossing."""
+def starting_poses(circles: Circles, ideal: Pose) -> Iterator[Pose]:
+    """First as near to `ideal` as a move from a fan can come, which is quick to finish; then the fan itself."""
     roomy = with_wider_exterior(circles, ideal)
-    return advance(circles, _fan(circles, roomy), roomy, retreat=0.75)
+    yield advance(circles, _fan(circles, roomy), roomy, retreat=0.75)
+    yield _fan(circles, ideal)
 
 
 def advance(circles: Circles, pose: Pose, goal: Pose, retreat: float = 0.5) -> Pose:
@@ -27,10 +29,8 @@ def advance(circles: Circles, pose: Pose, goal: Pose, retreat: float = 0.5) -> P
     for attempt in range(40):
         direction = pose.direction + tree.down(own_turn * shares[tree.parent])
         trial = Pose(pose.radius + shares * (goal.radius - pose.radius), direction)
-        a, b = crossed_helices(circles, trial)
-        sunk = 1 + np.flatnonzero(np.abs(circles.centres(trial)[1:]) < trial.radius[0] - _DEEPEST)
-        held = _loops_between(tree, np.append(a, sunk), np.append(b, np.zeros_like(sunk)))
-        held[0] &= attempt > 4  # Every domain waits on the exterior, so it is the last to be held back.
+        held = _loops_between(tree, *crossed_helices(circles, trial))
+        held[0] &= attempt > 2  # Every domain waits on the exterior, so it is the last to be held back.
         held[tree.loop[circles.angles(direction) <= 0]] = True
         if not held.any():
             return trial
@@ -52,6 +52,8 @@ def _loops_between(tree: Tree, a: Ints, b: Ints) -> Bools:
 def with_wider_exterior(circles: Circles, pose: Pose) -> Pose:
     """The same loops, with room on the exterior for each domain to spread."""
     tree = circles.tree
+    if tree.degree[0] == 1:
+        return pose
     exterior, domains = tree.loop == 0, np.array(tree.children[0])
     widths = _DOMAIN_WIDTH * np.sqrt(tree.three - tree.five)
     arcs = circles.angles(pose.direction)[exterior] * pose.radius[0]

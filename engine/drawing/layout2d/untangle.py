@@ -17,7 +17,7 @@ from engine.drawing.geometry import Points, to_xy
 from engine.drawing.layout2d.circles import MIN_RADIUS, SHORTEST_STEP, Circles, Pose, apothem
 from engine.drawing.layout2d.contacts import Contacts, find_contacts
 from engine.drawing.layout2d.quality import measure
-from engine.drawing.layout2d.uncrossed import advance, starting_pose, with_wider_exterior
+from engine.drawing.layout2d.uncrossed import advance, starting_poses, with_wider_exterior
 
 _STRETCH, _SQUEEZE, _TOUCH, _CROWD, _RIGID = 2.0, 10.0, 5.0, 0.12, 3000.0
 _BEND_HELIX, _BEND_JUNCTION, _RESIZE = 1.2, 0.4, 0.5
@@ -191,9 +191,22 @@ def _least_squares(terms: list[tuple[Floats, _Gradient, bool]], size: int) -> Fl
 
 def untangle(circles: Circles, ideal: Pose) -> Pose:
     """A pose near `ideal` with room between its parts."""
-    is_huge = circles.tree.length > _MAX_POLISHED_LENGTH
-    problem = _Problem(circles, with_wider_exterior(circles, ideal) if is_huge else ideal)
-    pose, damping, calm = starting_pose(circles, ideal), 1.0, 0
+    starts = starting_poses(circles, ideal)
+    if circles.tree.length > _MAX_POLISHED_LENGTH:
+        return _descend(_Problem(circles, with_wider_exterior(circles, ideal)), next(starts), polish=False)
+    tried = []
+    for start in starts:
+        pose = _descend(_Problem(circles, ideal), start, polish=True)
+        quality = measure(to_xy(circles.bases(pose)))
+        if quality.overlap_free:
+            return pose
+        tried.append((quality.crossings, pose))
+    return min(tried, key=lambda attempt: attempt[0])[1]
+
+
+def _descend(problem: _Problem, pose: Pose, polish: bool) -> Pose:
+    """Step downhill until the cost settles or, without `polish`, until nothing overlaps."""
+    circles, damping, calm = problem.circles, 1.0, 0
     cost = problem.cost(pose)
     for _ in range(_MAX_STEPS):
         change, gain = problem.step(pose, damping), 0.0
@@ -205,7 +218,7 @@ def untangle(circles: Circles, ideal: Pose) -> Pose:
                 break
         STATS.append((0, cost, share, damping))
         damping = max(damping / 2, 0.1) if share == 1 else min(damping / share**0.5, 100)
-        if is_huge and gain < 0.1 * cost and measure(to_xy(circles.bases(pose))).overlap_free:
+        if not polish and gain < 0.1 * cost and measure(to_xy(circles.bases(pose))).overlap_free:
             break
         calm = calm + 1 if gain < 0.01 * cost + 1e-3 else 0
         if calm == 3:
