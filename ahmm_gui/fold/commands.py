@@ -1,0 +1,245 @@
+"""The workspace's menus and toolbar."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton
+
+from ahmm_gui import dialogs, theme
+from ahmm_gui.fold.evidence_panel import MAX_FIRST_NUMBER
+from ahmm_gui.fold.examples import EXAMPLES
+from ahmm_gui.fold.exports import STRUCTURE_FORMATS
+from ahmm_gui.fold.figure_panel import COLOURING_NAMES, TABS
+from ahmm_gui.fold.figures import VIEW_NAMES, WHOLE_DRAWING
+from ahmm_gui.fold.selection_menu import selected_letters
+from ahmm_gui.scene_view import ZOOM_STEP
+from ahmm_gui.workspace import make_action
+
+if TYPE_CHECKING:
+    from ahmm_gui.fold.workspace import FoldWorkspace
+
+_TURN = math.radians(15)
+_FIGURES = {"structure": "&Structure Drawing", "arcs": "&Arc Diagram", "dotplot": "&Dot Plot"}
+
+
+class Commands:
+    """`table_menu` and `drawing_menu` are the context menus of the table and of a drawing's background."""
+
+    def __init__(self, workspace: "FoldWorkspace") -> None:
+        self._workspace, self._context = workspace, workspace.context
+        self._need_sequence: list[QAction] = []
+        self.table_menu, self.drawing_menu = QMenu(workspace), QMenu(workspace)
+        self._add_opening()
+        self._add_editing()
+        self._add_viewing()
+        self._add_sequence_menu()
+        self._add_exports()
+        workspace.models.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        workspace.toolbar.addWidget(workspace.models)
+        self._context.viewpoint.changed.connect(self._enable)
+        self._context.document.setup_changed.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        entry = self._context.viewpoint.subject.entry if self._context.viewpoint.subject else None
+        for action in self._need_sequence:
+            action.setEnabled(entry is not None)
+        self._export_button.setEnabled(entry is not None)
+        self._untidy.setEnabled(bool(entry and entry.turns))
+        self._clear_wild_type.setEnabled(self._context.document.setup.wild_type is not None)
+
+    def _add(self, menu: str, text: str, slot: Callable[[], object], keys: str = "", *also: QMenu) -> QAction:
+        """A command that needs a sequence."""
+        action = self._workspace.add_action(menu, text, slot, keys)
+        self._need_sequence.append(action)
+        for other in also:
+            other.addAction(action)
+        return action
+
+    def _submenu(
+        self, menu: str, title: str, names: dict[str, str], slot: Callable[[str], object], suffix: str = ""
+    ) -> QMenu:
+        submenu = self._workspace.add_menu(menu, title)
+        self._need_sequence.append(submenu.menuAction())
+        for key, name in names.items():
+            submenu.addAction(make_action(submenu, name + suffix, partial(slot, key)))
+        return submenu
+
+    def _menu_button(self, text: str, icon: str, menu: QMenu) -> QToolButton:
+        button = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
+        button.setText(text)
+        button.setIcon(theme.icon(icon))
+        button.setToolButtonStyle(self._workspace.toolbar.toolButtonStyle())
+        button.setMenu(menu)
+        self._workspace.toolbar.addWidget(button)
+        return button
+
+    def _add_opening(self) -> None:
+        workspace = self._workspace
+        workspace.add_action(
+            "", "Open", workspace.choose_files, tip="Add sequences from files", icon="open", toolbar=True
+        )
+        tip = "Add the sequences on the clipboard"
+        paste = workspace.add_action(
+            "Edit", "&Paste Sequences", workspace.paste, "Ctrl+V", tip, "paste", True
+        )
+        paste.setIconText("Paste")
+        examples = workspace.add_menu("File", "Open E&xample")
+        for example in EXAMPLES:
+            examples.addAction(
+                make_action(examples, example.title, partial(workspace.importer.open_example, example))
+            )
+        self._menu_button("Examples", "fold", examples)
+        workspace.toolbar.addSeparator()
+        stack = workspace.undo_stack
+        for name, action in (
+            ("undo", stack.createUndoAction(workspace)),
+            ("redo", stack.createRedoAction(workspace)),
+        ):
+            action.setIcon(theme.icon(name))
+            action.setIconText(name.title())
+            workspace.toolbar.addAction(action)
+        workspace.toolbar.addSeparator()
+
+    def _add_editing(self) -> None:
+        workspace = self._workspace
+        self._add("Edit", "&Copy", self._copy, "Ctrl+C")
+        self._add("Edit", "Copy &Dot-Bracket", workspace.exports.copy_structure, "", self.table_menu)
+        self._add(
+            "Edit",
+            "Copy Fi&gure",
+            lambda: workspace.exports.copy_figure(workspace.figures.active_pane),
+            "Ctrl+Shift+C",
+            self.drawing_menu,
+        )
+        workspace.add_separator("Edit")
+        self._add("Edit", "&Find Motif", workspace.track_panel.search.setFocus, "Ctrl+F")
+        self._add("Edit", "F&ilter Sequences", workspace.table.filter.setFocus, "Ctrl+Shift+F")
+
+    def _copy(self) -> None:
+        """The table's rows if it has the focus, or else the selected bases, or else the whole structure."""
+        workspace, viewpoint = self._workspace, self._context.viewpoint
+        if workspace.table.view.hasFocus():
+            workspace.exports.copy_rows(workspace.table.selected_items())
+        elif viewpoint.subject and viewpoint.selection.bases:
+            QGuiApplication.clipboard().setText(selected_letters(viewpoint.subject, viewpoint.selection))
+        else:
+            workspace.exports.copy_structure()
+
+    def _add_viewing(self) -> None:
+        figures, viewpoint = self._workspace.figures, self._context.viewpoint
+        self._submenu("View", "&Show", {key: tab[0] for key, tab in TABS.items()}, figures.show_tab)
+        self._submenu("View", "&Colour By", COLOURING_NAMES, viewpoint.colour_by)  # type: ignore[arg-type]
+        self._add("View", "Zoom &In", lambda: figures.zoom_by(ZOOM_STEP), "Ctrl+=")
+        self._add("View", "Zoom &Out", lambda: figures.zoom_by(1 / ZOOM_STEP), "Ctrl+-")
+        self._add("View", "&Fit to Window", figures.fit, "Ctrl+0", self.drawing_menu)
+        self._add("View", "&Hide or Show the Panels", figures.panels_shown.toggle, "F11")
+        self._workspace.add_separator("View")
+        self._add("View", "Turn &Left", partial(self._turn, -_TURN), "Ctrl+L", self.drawing_menu)
+        self._add("View", "Turn &Right", partial(self._turn, _TURN), "Ctrl+R", self.drawing_menu)
+        self._untidy = self._add(
+            "View", "R&eset the Drawing", lambda: self._context.editor.set_turns({}), "", self.drawing_menu
+        )
+
+    def _turn(self, angle: float) -> None:
+        """Turn the selected helix, or else the whole drawing."""
+        subject, pairs = self._context.viewpoint.subject, self._context.viewpoint.selection.pairs
+        if subject is not None:
+            helix = subject.helix(min(pairs))[0][0] if pairs else WHOLE_DRAWING
+            turns = dict(subject.entry.turns)
+            self._context.editor.set_turns(turns | {helix: turns.get(helix, 0.0) + angle})
+
+    def _add_sequence_menu(self) -> None:
+        workspace, editor, menu = self._workspace, self._context.editor, "Sequence"
+        workspace.menus.setdefault(menu, []).append(workspace.selection_menu.menuAction())
+        self._add(menu, "Attach &Reactivities…", workspace.choose_reactivities, "", self.table_menu)
+        self._add(menu, "Re&number…", self._renumber, "", self.table_menu)
+        self._add(menu, "R&ename…", self._rename, "F2", self.table_menu)
+        workspace.add_separator(menu)
+        self.table_menu.addSeparator()
+        self._add(menu, "Use as &Wild Type", workspace.use_as_wild_type, "", self.table_menu)
+        self._clear_wild_type = self._add(
+            menu, "&Clear the Wild Type", lambda: editor.set_wild_type(None), "", self.table_menu
+        )
+        workspace.add_separator(menu)
+        self.table_menu.addSeparator()
+        self._add(menu, "&Stop Folding", self._context.queue.cancel, "Ctrl+.")
+        self._add(menu, "&Fold the Remaining", editor.fold_remaining, "F5")
+        self._add(
+            menu,
+            "Fold &All Again",
+            lambda: editor.set_model(self._context.document.setup.model, "Fold all again"),
+        )
+        workspace.add_separator(menu)
+        remove = self._add(menu, "Re&move Selected Sequences", self._remove, "", self.table_menu)
+        remove.setShortcuts([QKeySequence("Del"), QKeySequence("Ctrl+Backspace")])
+        remove.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        workspace.removeAction(remove)
+        workspace.table.view.addAction(remove)
+
+    def _remove(self) -> None:
+        if items := self._workspace.table.selected_items():
+            self._context.document.remove(items)
+
+    def _rename(self) -> None:
+        editor = self._context.editor
+        name = dialogs.ask_text(self._workspace, "Rename", "Name:", editor.entry.record.name)
+        if name and name.strip():
+            editor.rename(name.strip())
+
+    def _renumber(self) -> None:
+        editor = self._context.editor
+        text = dialogs.ask_text(
+            self._workspace, "Renumber", "Number of the first base:", str(editor.entry.first_number)
+        )
+        if text is None:
+            return
+        try:
+            number = int(text.replace("−", "-"))
+        except ValueError:
+            dialogs.show_error(self._workspace, f"“{text}” is not a whole number.")
+        else:
+            editor.renumber(min(max(number, -MAX_FIRST_NUMBER), MAX_FIRST_NUMBER))
+
+    def _add_exports(self) -> None:
+        workspace, exports, figures, menu = (
+            self._workspace,
+            self._workspace.exports,
+            self._workspace.figures,
+            "Export",
+        )
+        self.drawing_menu.addSeparator()
+        self._add(
+            "",
+            "&Export This Figure…",
+            lambda: exports.figure(figures.active_pane),
+            "Ctrl+E",
+            self.drawing_menu,
+        )
+        for view, name in _FIGURES.items():
+            self._add(menu, f"{name} (SVG, PDF, PNG)…", partial(exports.figure, figures.panes[view]))
+        self._submenu(
+            menu,
+            "Export with &VARNA",
+            {view: VIEW_NAMES[view] for view in ("structure", "arcs")},
+            exports.varna,
+            "…",
+        )
+        self._submenu(menu, "Structure &File", STRUCTURE_FORMATS, exports.structure, "…")
+        workspace.add_separator(menu)
+        self._submenu(menu, "All F&igures", VIEW_NAMES, exports.all_figures, "…")
+        self._submenu(menu, "All Structure Fi&les", STRUCTURE_FORMATS, exports.all_structures, "…")
+        self._add(menu, "&Table of Sequences (CSV)…", exports.table)
+        self._add(menu, "Table of &Parameters (CSV)…", exports.parameters)
+        workspace.add_separator(menu)
+        titled = workspace.add_action(
+            menu, "Put &Names on Figures", partial(setattr, exports, "with_title"), checkable=True
+        )
+        titled.setChecked(exports.with_title)
+        everything = QMenu(workspace)
+        everything.addActions(workspace.menus[menu])
+        self._export_button = self._menu_button("Export", "export", everything)

@@ -1,0 +1,112 @@
+"""Keeps each row's F1, and how it differs from the wild type, up to date in the background."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from ahmm_gui.fold.document import Document, Item
+from ahmm_gui.jobs import JobRunner
+from engine.rna import compare
+from engine.rna.variants import PairChange, Variant, match_variant
+from engine.storage.project import Entry
+
+_PAUSE_MS = 30
+
+
+class Summary(NamedTuple):
+    """Of `entry` against `wild_type`. `variant` is None for a sequence that is unrelated to it."""
+
+    entry: Entry
+    wild_type: Entry | None
+    f1: float | None
+    variant: Variant | None
+    mutations: str
+    change: PairChange | None
+
+
+def summarise(entry: Entry, wild_type: Entry | None, earlier: Summary | None = None) -> Summary:
+    """`earlier` spares aligning the same two sequences again."""
+    record, prediction = entry.record, entry.prediction
+    f1 = compare(prediction.structure, record.reference).f1 if prediction and record.reference else None
+    if wild_type is None:
+        return Summary(entry, None, f1, None, "", None)
+    sequences = (wild_type.record.sequence, record.sequence)
+    if (
+        earlier
+        and earlier.wild_type
+        and (earlier.wild_type.record.sequence, earlier.entry.record.sequence) == sequences
+    ):
+        variant = earlier.variant
+    else:
+        variant = match_variant(*sequences)
+    mutations = variant.describe(wild_type.first_number) if variant else ""
+    change = None
+    if variant and prediction and wild_type.prediction:
+        change = variant.pair_change(wild_type.prediction.structure, prediction.structure)
+    return Summary(entry, wild_type, f1, variant, mutations, change)
+
+
+class Summaries(QObject):
+    changed = Signal(object)  # A collection of items.
+
+    def __init__(self, document: Document, jobs: JobRunner) -> None:
+        super().__init__(document)
+        self._document, self._jobs = document, jobs
+        self._known: dict[Item, Summary] = {}
+        self._running = False
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._timer.timeout.connect(self._update)
+        document.setup_changed.connect(self._forget_removed)
+        document.entries_changed.connect(self._schedule)
+
+    @property
+    def busy(self) -> bool:
+        return self._running or self._timer.isActive()
+
+    def of(self, item: Item) -> Summary | None:
+        """The latest summary, which may be a moment behind the entry."""
+        return self._known.get(item)
+
+    def stop(self) -> None:
+        self._timer.stop()
+
+    def _forget_removed(self) -> None:
+        self._known = {item: self._known[item] for item in self._document.items if item in self._known}
+        self._schedule()
+
+    def _schedule(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _update(self) -> None:
+        if self._running:
+            return
+        wild_item = self._document.setup.wild_type
+        wild_type = wild_item.entry if wild_item else None
+        outdated = [
+            (item, item.entry, known)
+            for item in self._document.items
+            if (known := self._known.get(item)) is None
+            or known.entry is not item.entry
+            or known.wild_type is not wild_type
+        ]
+
+        def work() -> Iterator[tuple[Item, Summary]]:
+            for item, entry, earlier in outdated:
+                current = self._document.setup.wild_type
+                if (current.entry if current else None) is not wild_type:
+                    return  # Overtaken; the next round starts afresh.
+                yield item, summarise(entry, wild_type, earlier)
+
+        if outdated:
+            self._running = True
+            self._jobs.start(work, on_progress=self._take, on_done=lambda _: self._finish())
+
+    def _take(self, results: list[tuple[Item, Summary]]) -> None:
+        self._known.update(results)
+        self.changed.emit([item for item, _ in results])
+
+    def _finish(self) -> None:
+        self._running = False
+        self._schedule()

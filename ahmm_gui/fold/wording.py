@@ -1,0 +1,47 @@
+"""Phrases that several panels share."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from engine.rna.nesting import Pair
+from engine.rna.variants import PairChange
+from engine.storage.project import Entry
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def base_name(entry: Entry, position: int) -> str:
+    """Such as `G112`, in the entry's numbering."""
+    return f"{entry.record.sequence[position]}{position + entry.first_number}"
+
+
+def pair_name(entry: Entry, pair: Pair) -> str:
+    return f"{base_name(entry, pair[0])}–{base_name(entry, pair[1])}"
+
+
+def runs_of(positions: Iterable[int]) -> list[range]:
+    """The stretches of consecutive positions."""
+    groups = groupby(enumerate(sorted(positions)), key=lambda step: step[1] - step[0])
+    runs = ([position for _, position in group] for _, group in groups)
+    return [range(run[0], run[-1] + 1) for run in runs]
+
+
+def run_name(entry: Entry, run: range) -> str:
+    return (
+        base_name(entry, run[0])
+        if len(run) == 1
+        else f"{base_name(entry, run[0])}…{base_name(entry, run[-1])}"
+    )
+
+
+def change_text(change: PairChange) -> str:
+    if not change.lost and not change.gained:
+        return "same pairs"
+    return f"{counted(change.lost, 'pair')} lost, {change.gained:,} new"
+
+
+def numbering_note(entry: Entry) -> str:
+    """To follow a message of the engine's, which knows nothing of renumbering."""
+    return "" if entry.first_number == 1 else " Positions here count from 1 at the 5′ end."
