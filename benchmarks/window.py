@@ -3,8 +3,8 @@
     python benchmarks/window.py DATA_FOLDER [start] [cold] [batch] [pan] [train]
 
 DATA_FOLDER holds test/archiveii.tsv and test/long.tsv. A stall is the gap between two ticks of a 2 ms timer.
-On Linux the time that the window's thread spent waiting for a free core is also taken off, which matters on a
-busy machine. Exits with 1 if a stall is over 100 ms.
+On a busy machine most of a gap is other programs' time, so each is also given capped at the CPU time that
+this process used meanwhile. Exits with 1 if a capped stall is over 100 ms.
 """
 
 import argparse
@@ -18,11 +18,6 @@ from pathlib import Path
 
 LIMIT_MS = 100
 PARTS = ("start", "cold", "batch", "pan", "train")
-_SCHEDULER_STATISTICS = Path("/proc/thread-self/schedstat")
-
-
-def _seconds_without_a_core():
-    return int(_SCHEDULER_STATISTICS.read_text().split()[1]) / 1e9 if _SCHEDULER_STATISTICS.exists() else 0.0
 
 
 def start_once(launched):
@@ -30,15 +25,22 @@ def start_once(launched):
     from ahmm_gui.app import create_window
     from ahmm_gui.scripts import run_script
 
+    def reached(milestone):
+        print(
+            f"  {milestone}: {time.time() - launched:.2f} s ({sum(os.times()[:4]):.2f} s of CPU)", flush=True
+        )
+
     def steps():
         yield window.windowHandle().isExposed
-        print(f"window {time.time() - launched:.2f} s", end=", ")
+        reached("first window")
         window.start(recover=False)
         yield lambda: window.ready
-        print(f"workspaces {time.time() - launched:.2f} s", end=", ")
+        reached("workspaces")
         window.current.open_text(">hairpin\nGGGGCCAUAGCUCAGUGGUAGAGCAUGGCCCC\n")
         yield lambda: any(entry.prediction for entry in window.document.snapshot().entries)
-        print(f"first fold {time.time() - launched:.2f} s")
+        reached("first fold")
+        yield window.status.start_up.isHidden
+        reached("all kernels")
 
     window = create_window()
     run_script(window, steps())
@@ -46,7 +48,7 @@ def start_once(launched):
 
 
 def time_start(title, **environment):
-    print(f"{title}: ", end="", flush=True)
+    print(title, flush=True)
     command = [sys.executable, __file__, "--launched", str(time.time()), "."]
     subprocess.run(command, env=os.environ | environment, check=True)
 
@@ -59,19 +61,17 @@ def measure(window, title, script):
 
     ticks = []
     timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: ticks.append((time.perf_counter(), _seconds_without_a_core())))
+    timer.timeout.connect(lambda: ticks.append((time.perf_counter(), time.process_time())))
     timer.start()
     run_script(window, script)
     timer.stop()
-    gaps = [
-        (end - start, waited - had_waited) for (start, had_waited), (end, waited) in itertools.pairwise(ticks)
-    ]
-    own = sorted(1000 * (gap - waited) for gap, waited in gaps)
+    gaps = [(end - start, used - had_used) for (start, had_used), (end, used) in itertools.pairwise(ticks)]
+    capped = sorted(1000 * min(gap) for gap in gaps)
     print(
-        f"{title}: worst stall {own[-1]:.0f} ms ({1000 * max(gaps)[0]:.0f} ms with waits for a core), "
-        f"99th percentile {own[len(own) * 99 // 100]:.0f} ms, over {ticks[-1][0] - ticks[0][0]:.1f} s"
+        f"{title}: worst stall {capped[-1]:.0f} ms ({1000 * max(gaps)[0]:.0f} ms by the clock), "
+        f"99th percentile {capped[len(capped) * 99 // 100]:.0f} ms, over {ticks[-1][0] - ticks[0][0]:.1f} s"
     )
-    return own[-1]
+    return capped[-1]
 
 
 def fold_file(window, path):

@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
 
 from ahmm_gui import theme
 from ahmm_gui.shell import Shell
+from ahmm_gui.train.torch_libraries import preload_torch_libraries
 from ahmm_gui.train.wording import PRESETS, duration
 from ahmm_gui.widgets import Card, button, column, label, tooltip
 from engine.estimator.dataset import TrainingData
@@ -199,6 +200,7 @@ def _estimate(data: TrainingData, recipe: Recipe) -> Iterator[str]:
     """The time comes first, since finding the device imports torch."""
     takes = f"Takes {duration(estimate_seconds(data, recipe))}"
     yield f"{takes}. You can fold meanwhile."
+    preload_torch_libraries()
     yield f"{takes} on the {describe_device()}. You can fold meanwhile."
 
 

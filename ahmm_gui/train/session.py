@@ -10,6 +10,7 @@ from PySide6.QtCore import QLockFile, QObject, Signal
 from ahmm_gui.jobs import Job
 from ahmm_gui.locks import try_lock
 from ahmm_gui.shell import Shell
+from ahmm_gui.train.torch_libraries import preload_torch_libraries
 from engine.estimator.dataset import TrainingData
 from engine.estimator.recipe import Recipe
 from engine.folding import Folder, evaluate
@@ -33,6 +34,11 @@ class State(Enum):
     """The run is on disk, and can be resumed, kept as it is, or discarded."""
     FINISHED = auto()
     """The model is in the library."""
+
+
+def _steps(run: TrainingRun, threads: int) -> Generator[TrainingProgress, None, None]:
+    preload_torch_libraries()
+    yield from run.train(threads)
 
 
 def _score_to_beat(run: TrainingRun) -> Generator[None, None, float]:
@@ -187,7 +193,7 @@ class TrainingSession(QObject):
             self._check(run, lambda: self._halt(str(job.error or "")))
 
         job = self._then(
-            lambda: run.train(threads),
+            lambda: _steps(run, threads),
             cancellable=True,
             title="Training",
             needs_kernels="folding",
