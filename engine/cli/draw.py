@@ -1,12 +1,13 @@
 """`ahmm draw`: figures as SVG, or the 2D layout as JSON."""
 
 import argparse
+import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import chain, islice
 from pathlib import Path
+from typing import TypeVar
 
 from tqdm import tqdm
 
@@ -15,7 +16,9 @@ from engine.cli.folding_options import add_folding_arguments, fold_options, with
 from engine.cli.inputs import Inputs, add_files_argument
 from engine.drawing import DARK, LIGHT, Figure, arcs_scene, dotplot_scene, layout, structure_scene, to_svg
 from engine.drawing.figure import COLOURINGS
-from engine.drawing.varna import SIGNATURES, Varna, find_varna, render_varna
+from engine.drawing.scene import Scene
+from engine.drawing.svg import sheet_svg
+from engine.drawing.varna import SIGNATURES, find_varna, render_varna
 from engine.errors import AhmmError
 from engine.folding import Folder, FoldOptions
 from engine.formats.jsonl import json_line
@@ -23,10 +26,17 @@ from engine.formats.safe_text import distinct_paths
 from engine.formats.text import shorten
 from engine.rna import Record
 
-_VIEWS = {"structure": structure_scene, "arcs": arcs_scene, "dotplot": dotplot_scene}
+Result = TypeVar("Result")
+
+_MAX_PANELS = 1_000
+_VIEWS: dict[str, Callable[[Figure], Scene]] = {
+    "structure": structure_scene,
+    "arcs": arcs_scene,
+    "dotplot": dotplot_scene,
+}
 _EPILOG = """\
-A record's own structure is drawn, or its prediction if it has none. Several records give a file
-each: FOLDER/NAME.svg for -o FOLDER, and OUT-NAME.svg for -o OUT.svg.
+A record's own structure is drawn, or its prediction if it has none. Several records become the panels
+of one figure with -o OUT.svg, or a file each with -o FOLDER/.
 
 examples:
   ahmm draw trna.dbn -o trna.svg
@@ -34,6 +44,12 @@ examples:
   ahmm draw construct.fa --shape construct.shape --first-number 101 -o construct.svg
   ahmm draw many.fa --view dotplot -o figures/
   ahmm draw trna.dbn --varna -o trna.png"""
+
+
+def _first_number(text: str) -> int:
+    if not re.fullmatch(r"[-+]?\d{1,12}", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of up to 12 digits")
+    return int(text)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -49,7 +65,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--predict", action="store_true", help="draw the prediction, against the file's structure if any")
     add("--colour", "--color", choices=COLOURINGS, help="default: reactivity, else probability, else base")
-    add("--first-number", type=int, default=1, metavar="N", help="the number shown for the first base")
+    add(
+        "--first-number",
+        type=_first_number,
+        default=1,
+        metavar="N",
+        help="the number shown for the first base",
+    )
     add("--title", metavar="TEXT", help="default: the record's name")
     add("--no-legend", action="store_true", help="leave the legend out")
     add("--dark", action="store_true", help="draw on a dark background")
@@ -67,22 +89,44 @@ def run(arguments: argparse.Namespace) -> int:
     as_json = arguments.format == "jsonl" or (not arguments.format and suffix == ".jsonl")
     _check(arguments, suffix, as_json)
     varna = find_varna(arguments.java, arguments.varna_jar) if arguments.varna else None
+    figure_of = _figure_maker(arguments)
+
+    def document(record: Record) -> bytes:
+        if varna:
+            return render_varna(figure_of(record), suffix or ".svg", arguments.view, varna)
+        return to_svg(_VIEWS[arguments.view](figure_of(record))).encode()
+
     with Inputs(arguments.files) as inputs:
-        if (
-            output
-            and output.is_file()
-            and any(Path(file).exists() and output.samefile(file) for file in inputs.paths)
-        ):
-            raise AhmmError(f"{output}: this is an input; choose another file for the figure")
-        figures = _figures(inputs, arguments)
+        stream = with_reactivities(inputs, arguments, inputs)
         if as_json:
-            inputs.write((_layout_line(record, figure) for record, figure in figures), output)
-        else:
-            _save(figures, inputs, arguments, varna, output, is_folder)
+            lines = _each(stream, lambda record: _layout_line(record, figure_of(record)), inputs)
+            inputs.write((line for _, line in lines), output)
+            return inputs.status
+        records = list(stream)
+        if len(records) > 1 and not is_folder:
+            _check_several(len(records), output, arguments.varna)
+        if output and (is_folder or (varna and len(records) > 1)):
+            names = (record.name if is_folder else f"{output.stem}-{record.name}" for record in records)
+            paths = distinct_paths(output if is_folder else output.parent, names, suffix or ".svg")
+            for rank, content in _each(records, document, inputs):
+                paths[rank].parent.mkdir(parents=True, exist_ok=True)
+                write_atomic(paths[rank], content)
+                tqdm.write(f"wrote {paths[rank]}", file=sys.stderr)
+        elif varna:
+            for _, content in _each(records, document, inputs):
+                if output:
+                    write_atomic(output, content)
+                else:
+                    sys.stdout.write(content.decode())
+        elif drawn := list(_each(records, lambda record: _VIEWS[arguments.view](figure_of(record)), inputs)):
+            inputs.write([sheet_svg([scene for _, scene in drawn])], output)
     return inputs.status
 
 
 def _check(arguments: argparse.Namespace, suffix: str, as_json: bool) -> None:
+    output = Path(arguments.output or "")
+    if output.is_file() and any(Path(file).exists() and output.samefile(file) for file in arguments.files):
+        raise AhmmError(f"{output}: this is an input; choose another file to write")
     if as_json:
         if arguments.view != "structure" or arguments.varna:
             raise AhmmError("--format jsonl gives the layout of --view structure, without --varna")
@@ -95,43 +139,50 @@ def _check(arguments: argparse.Namespace, suffix: str, as_json: bool) -> None:
         )
 
 
-def _figures(inputs: Inputs, arguments: argparse.Namespace) -> Iterator[tuple[Record, Figure]]:
-    """Each record's figure. A model is loaded only if something must be predicted."""
+def _check_several(count: int, output: Path | None, varna: bool) -> None:
+    if count > _MAX_PANELS or (varna and output is None):
+        raise AhmmError(f"{count:,} records are too many for one figure; -o FOLDER/ gives a file each")
+
+
+def _each(
+    records: Iterable[Record], draw: Callable[[Record], Result], inputs: Inputs
+) -> Iterator[tuple[int, Result]]:
+    """Each record's rank and result, behind a progress bar. One that fails is reported and left out."""
+    for rank, record in enumerate(tqdm(records, "drawing", unit=" RNAs", delay=1, leave=False, disable=None)):
+        try:
+            yield rank, draw(record)
+        except AhmmError as error:
+            inputs.refuse(f"{shorten(record.name)}: {error}")
+
+
+def _figure_maker(arguments: argparse.Namespace) -> Callable[[Record], Figure]:
+    """The shipped model is loaded only if something must be predicted."""
     options, folder = fold_options(arguments), cache(lambda: Folder(arguments.model))
-    predict = (
-        arguments.predict
-        or arguments.colour in ("state", "agreement")
-        or replace(options, probe="shape") != FoldOptions()
-    )
+    if arguments.model:
+        folder()  # A damaged model is refused once, not for each record.
+    is_guided = replace(options, probe="shape") != FoldOptions()
+    predict = arguments.predict or arguments.colour in ("state", "agreement") or is_guided
     needs_probabilities = arguments.view == "dotplot" or arguments.colour == "probability"
-    records = with_reactivities(inputs, arguments, inputs)
-    for record in tqdm(records, "drawing", unit=" RNAs", delay=1, leave=False, disable=None):
+
+    def figure_of(record: Record) -> Figure:
         figure, is_predicted = Figure.of(record), predict or record.reference is None
         if is_predicted or needs_probabilities:
-            model = folder()
-            try:
-                prediction = model.fold(record, options)
-            except AhmmError as error:
-                inputs.refuse(f"{shorten(record.name)}: {error}")
-                continue
+            prediction = folder().fold(record, options)
             for note in prediction.notes:
                 tqdm.write(f"note: {shorten(record.name)}: {note}", file=sys.stderr)
+            figure = replace(figure, probabilities=prediction.probabilities)
             if is_predicted:
                 figure = replace(Figure.of(record, prediction), constraints=options.constraints)
-            else:
-                figure = replace(figure, probabilities=prediction.probabilities)
-        colouring = arguments.colour or ("reactivity" if record.reactivities else figure.colouring)
-        yield (
-            record,
-            replace(
-                figure,
-                title=figure.title if arguments.title is None else arguments.title,
-                colouring=colouring,
-                theme=DARK if arguments.dark else LIGHT,
-                first_number=arguments.first_number,
-                legend=not arguments.no_legend,
-            ),
+        return replace(
+            figure,
+            title=figure.title if arguments.title is None else arguments.title,
+            colouring=arguments.colour or ("reactivity" if record.reactivities else figure.colouring),
+            theme=DARK if arguments.dark else LIGHT,
+            first_number=arguments.first_number,
+            legend=not arguments.no_legend,
         )
+
+    return figure_of
 
 
 def _layout_line(record: Record, figure: Figure) -> str:
@@ -140,39 +191,3 @@ def _layout_line(record: Record, figure: Figure) -> str:
         [[i + 1, j + 1] for i, j in figure.structure.pairs],
     )
     return json_line({"name": record.name, "xy": xy, "sequence": record.sequence, "pairs": pairs})
-
-
-def _save(
-    figures: Iterator[tuple[Record, Figure]],
-    inputs: Inputs,
-    arguments: argparse.Namespace,
-    varna: Varna | None,
-    output: Path | None,
-    is_folder: bool,
-) -> None:
-    first = list(islice(figures, 2))
-    several = len(first) > 1
-    if several and output is None:
-        raise AhmmError("there are several records, and each needs a file: give -o FOLDER/ or -o OUT.svg")
-    is_folder = is_folder or (several and output is not None and not output.suffix)
-    suffix = output.suffix.lower() if output and output.suffix and not is_folder else ".svg"
-    for record, figure in chain(first, figures):
-        try:
-            if varna:
-                content = render_varna(figure, suffix, arguments.view, varna)
-            else:
-                content = to_svg(_VIEWS[arguments.view](figure)).encode()
-        except AhmmError as error:
-            inputs.refuse(f"{shorten(record.name)}: {error}")
-            continue
-        if output is None:
-            sys.stdout.write(content.decode())
-        elif is_folder or several:
-            folder = output if is_folder else output.parent
-            folder.mkdir(parents=True, exist_ok=True)
-            name = record.name if is_folder else f"{output.stem}-{record.name}"
-            (path,) = distinct_paths(folder, [name], suffix)
-            write_atomic(path, content)
-            tqdm.write(f"wrote {path}", file=sys.stderr)
-        else:
-            write_atomic(output, content)

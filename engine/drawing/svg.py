@@ -1,7 +1,8 @@
 """A scene as SVG, with text kept as text."""
 
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from xml.sax.saxutils import escape
 
 from engine.arrays import Floats, Ints
@@ -9,6 +10,7 @@ from engine.drawing.scene import Scene
 from engine.drawing.shapes import DASH, FONT_FAMILIES, Boxes, Curves, Discs, Lines, Rect, Shape, Texts
 
 _LARGEST_PAGE = 4_000  # Pixels. Viewers refuse far larger pages; the detail is all there on zooming.
+_LARGEST_PANEL = 900
 _NOT_IN_XML = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -19,19 +21,39 @@ def xml_text(text: str) -> str:
 
 def to_svg(scene: Scene, region: Rect | None = None) -> str:
     """The SVG document of the whole scene, or of one region of it."""
-    shown = region or scene.bounds
-    x, y, width, height = map(_number, shown)
-    zoom = _LARGEST_PAGE / max(shown.width, shown.height, _LARGEST_PAGE)
-    parts = [
-        '<?xml version="1.0" encoding="UTF-8"?>',
-        f'<svg xmlns="http://www.w3.org/2000/svg" '
-        f'width="{_number(shown.width * zoom)}" height="{_number(shown.height * zoom)}" '
+    return _document(region or scene.bounds, scene.background, scene.title, svg_groups(scene.shapes, region))
+
+
+def sheet_svg(scenes: Sequence[Scene]) -> str:
+    """One document with the scenes as the panels of a grid, row by row; large ones shrink to fit."""
+    if len(scenes) == 1:
+        return to_svg(scenes[0])
+    zooms = [min(1.0, _LARGEST_PANEL / max(scene.bounds.width, scene.bounds.height)) for scene in scenes]
+    width = max(zoom * scene.bounds.width for scene, zoom in zip(scenes, zooms, strict=True))
+    height = max(zoom * scene.bounds.height for scene, zoom in zip(scenes, zooms, strict=True))
+    columns = min(max(round(math.sqrt(len(scenes) * height / width)), 1), len(scenes))
+    panels = []
+    for rank, (scene, zoom) in enumerate(zip(scenes, zooms, strict=True)):
+        x = (rank % columns + 0.5) * width - zoom * (scene.bounds.x + scene.bounds.width / 2)
+        y = rank // columns * height - zoom * scene.bounds.y
+        transform = f"translate({_number(x)} {_number(y)}) scale({zoom:.6g})"
+        panels.append(f'<g transform="{transform}">\n{svg_groups(scene.shapes)}\n</g>')
+    page = Rect(0, 0, columns * width, math.ceil(len(scenes) / columns) * height)
+    return _document(page, scenes[0].background, f"{len(scenes)} RNAs", "\n".join(panels))
+
+
+def _document(page: Rect, background: int, title: str, body: str) -> str:
+    x, y, width, height = map(_number, page)
+    zoom = _LARGEST_PAGE / max(page.width, page.height, _LARGEST_PAGE)
+    return (
+        '<?xml version="1.0" encoding="UTF-8"?>\n<svg xmlns="http://www.w3.org/2000/svg" '
+        f'width="{_number(page.width * zoom)}" height="{_number(page.height * zoom)}" '
         f'viewBox="{x} {y} {width} {height}" font-family="{", ".join(FONT_FAMILIES)}, sans-serif" '
-        'stroke-linecap="round" stroke-linejoin="round">',
-        f"<title>{xml_text(scene.title)}</title>",
-        f'<rect x="{x}" y="{y}" width="{width}" height="{height}" {_paint("fill", scene.background)}/>',
-    ]
-    return "\n".join([*parts, svg_groups(scene.shapes, region), "</svg>\n"])
+        'stroke-linecap="round" stroke-linejoin="round">\n'
+        f"<title>{xml_text(title)}</title>\n"
+        f'<rect x="{x}" y="{y}" width="{width}" height="{height}" {_paint("fill", background)}/>\n'
+        f"{body}\n</svg>\n"
+    )
 
 
 def svg_groups(shapes: Iterable[Shape], region: Rect | None = None) -> str:

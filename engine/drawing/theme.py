@@ -99,4 +99,4 @@ def luminance(colours: int | Ints) -> Floats:
 
 def ink_on(fills: Ints) -> Ints:
     """For each fill, the colour of letter that is easier to read on it."""
-    return np.where(luminance(fills) > 0.23, LIGHT.ink, LIGHT.background)
+    return np.where(luminance(fills) > 0.27, LIGHT.ink, LIGHT.background)

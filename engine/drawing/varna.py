@@ -160,7 +160,7 @@ def _arguments(figure: Figure, view: str, output: str) -> list[str]:
     fills = base_colours(figure).values
     for fill in np.unique(fills):
         style = varnaapi.param.BasesStyle(fill=_hex(fill), label=_hex(ink_on(fill)))
-        drawing.add_bases_style(style, (np.flatnonzero(fills == fill) + 1).tolist())
+        drawing.add_bases_style(style, (np.flatnonzero(fills == fill) + figure.first_number).tolist())
     # `savefig` would run whatever `java` is on the PATH, with no time limit and no check.
     drawing.output = output
     return list(drawing._gen_command()[3:])

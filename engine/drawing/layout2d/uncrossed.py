@@ -1,7 +1,5 @@
 """Poses in which no two helices cross, though they may still be too close."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from engine.arrays import Bools, Ints
@@ -13,11 +11,10 @@ _DOMAIN_WIDTH = 1.5  # Steps of the exterior that a domain needs, over the squar
 _MAX_PATHS = 3_000
 
 
-def starting_poses(circles: Circles, ideal: Pose) -> Iterator[Pose]:
-    """First as near to `ideal` as a move from a fan can come, which is quick to finish; then the fan itself."""
+def near_ideal(circles: Circles, ideal: Pose) -> Pose:
+    """As near to `ideal`, with a wider exterior, as a straight move from a fan can come."""
     roomy = with_wider_exterior(circles, ideal)
-    yield advance(circles, _fan(circles, roomy), roomy, retreat=0.75)
-    yield _fan(circles, ideal)
+    return advance(circles, fan(circles, roomy), roomy, retreat=0.75)
 
 
 def advance(circles: Circles, pose: Pose, goal: Pose, retreat: float = 0.5) -> Pose:
@@ -64,7 +61,7 @@ def with_wider_exterior(circles: Circles, pose: Pose) -> Pose:
     return Pose(radius, pose.direction + tree.down(turn))
 
 
-def _fan(circles: Circles, pose: Pose) -> Pose:
+def fan(circles: Circles, pose: Pose) -> Pose:
     """Give each subtree a wedge of directions of its own, so that none cross, whatever their lengths."""
     tree = circles.tree
     hairpins = np.append(0, np.cumsum([not children for children in tree.children]))
