@@ -12,7 +12,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QProcess, QProcessEnvironment, Signal
+from PySide6.QtCore import QObject, QProcess, Signal
 
 import engine
 from engine.paths import cache_folder
@@ -52,13 +52,10 @@ class KernelCompiler(QObject):
         if stamp_path().exists():
             self.finished.emit()
             return
-        environment = QProcessEnvironment.systemEnvironment()
-        environment.insert("PYTHONIOENCODING", "utf-8")
-        self._process.setProcessEnvironment(environment)
         # Start beside the packages, so that a folder of the user's called "engine" cannot shadow ours.
         self._process.setWorkingDirectory(str(Path(__file__).parents[1]))
         self.step_started.emit("Preparing for this computer", list(PACKAGES))
-        self._process.start(sys.executable, ["-m", __name__])
+        self._process.start(sys.executable, ["-X", "utf8", "-m", __name__])
 
     def stop(self) -> None:
         self._process.blockSignals(True)

@@ -13,6 +13,8 @@ from ahmm_gui import theme
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     """A plot that follows the theme and always shows all its data."""
 
+    _colours: theme.Colours | None = None
+
     def __init__(self, x_label: str = "", y_label: str = "") -> None:
         super().__init__(enableMenu=False)
         self._labels = {"bottom": x_label, "left": y_label}
@@ -22,11 +24,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.showGrid(y=True, alpha=0.35)
         self.setAccessibleName(f"{y_label} by {x_label}")
         self.legend = self.addLegend(offset=(-6, 4), verSpacing=-6)
+        self.legend.hide()
         self._restyle()
 
     def line(self, name: str = "", series_index: int | None = 0, dashed: bool = False) -> Any:
         """A new, empty `PlotDataItem` in a colour of the theme's series, or grey for None."""
         item = self.plot(name=html.escape(name) or None, antialias=True, connect="finite")
+        if name:
+            self.legend.show()
         self._lines[item] = (series_index, dashed)
         self._restyle_line(item)
         return item
@@ -38,11 +43,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange and "legend" in vars(self):
+        # Being put in a layout is a style change too, and restyling is slow.
+        if event.type() == QEvent.Type.StyleChange and self._colours not in (None, theme.colours()):
             self._restyle()
 
     def _restyle(self) -> None:
-        colours = theme.colours()
+        colours = self._colours = theme.colours()
         self.setBackground(colours.surface)
         for side, text in self._labels.items():
             axis = self.getAxis(side)

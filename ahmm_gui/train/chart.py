@@ -45,5 +45,5 @@ class Chart(Card):
             }
         for name, curve in curves.items():
             self.lines[name].setData(curve.steps, curve.values)
-        self.plot.setXRange(0, last_step, padding=0.02)
+        self.plot.setXRange(0, last_step, padding=0.03)
         self._key.show_colours({name: line.opts["pen"].color().name() for name, line in self.lines.items()})

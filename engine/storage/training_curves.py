@@ -9,7 +9,7 @@ from engine.storage.documents import read_document, reading, typed, write_docume
 
 FORMAT_VERSION = 1
 GROUPS = ("validation", "losses", "weights")
-_MAX_POINTS = 400
+_MAX_POINTS = 100
 
 
 @dataclass

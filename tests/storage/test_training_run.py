@@ -46,8 +46,8 @@ def test_a_long_runs_losses_are_averaged_into_few_points():
     for step in range(3999):
         curves.add(TrainingProgress(step, 3999, losses={"loss": step}))
     curve = curves.groups["losses"]["loss"]
-    assert len(curve.steps) == 400
-    assert (curve.steps[1], curve.values[1]) == (19, pytest.approx(14.5))
+    assert len(curve.steps) == 100
+    assert (curve.steps[1], curve.values[1]) == (79, pytest.approx(59.5))
 
 
 def test_steps_lost_with_a_kill_are_redrawn():
