@@ -20,11 +20,13 @@ class CurvesView(QWidget):
         self._curves: Sequence[Curve] = ()
         self._lines: dict[tuple[int, bool], Any] = {}
         self._running = False
-        self.stage = QComboBox(accessibleName="Stage of the fit")
+        self.stage = QComboBox()
+        self.stage.setAccessibleName("Stage of the fit")
         self.stage.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.stage.currentIndexChanged.connect(self._start_again)
         self.status = label(role="muted")
-        self.bar = QProgressBar(maximum=1000, textVisible=False, accessibleName="Progress of the fit")
+        self.bar = QProgressBar(maximum=1000, textVisible=False)
+        self.bar.setAccessibleName("Progress of the fit")
         self.bar.setFixedWidth(200)
         self.plot = Plot("Step", "Log-likelihood, nats a sequence")
         key = label(

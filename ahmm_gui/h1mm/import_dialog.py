@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QPlain
 from ahmm_gui import theme
 from ahmm_gui.h1mm.sequence_table import SequenceTable
 from ahmm_gui.jobs import JobRunner
-from ahmm_gui.widgets import Banner, button, column, label, row
+from ahmm_gui.widgets import Banner, button, column, label, row, tooltip
 from engine import AhmmError
 from engine.formats.text import shorten
 from engine.h1mm import reports
@@ -56,7 +56,8 @@ class ImportDialog(QDialog):
         use: Callable[[Observations], object],
         alphabet: tuple[str, ...] | None = None,
     ) -> None:
-        super().__init__(parent, windowTitle="Score sequences" if alphabet else "Import sequences")
+        super().__init__(parent)
+        self.setWindowTitle("Score sequences" if alphabet else "Import sequences")
         self._source, self._alphabet, self._job = source, alphabet, jobs.latest()
         self._observations: Observations | None = None
         self.choices: dict[str, QComboBox] = {}
@@ -69,12 +70,14 @@ class ImportDialog(QDialog):
                 box.addItem(text, value)
             box.currentIndexChanged.connect(self._read)
         self.columns = {
-            name: QLineEdit(placeholderText="Automatic; or a name, number or none")
+            name: QLineEdit(placeholderText="Automatic")
             for name in ("id_column", "symbol_column", "order_column")
         }
         for edit in self.columns.values():
+            edit.setToolTip(tooltip("The column's name or number, or “none”"))
             edit.textChanged.connect(self._read)
-        self.skip = QSpinBox(minimum=-1, maximum=1_000_000, specialValueText="Automatic")
+        self.skip = QSpinBox(minimum=-1, maximum=1000000)
+        self.skip.setSpecialValueText("Automatic")
         self.skip.setValue(-1)
         self.skip.valueChanged.connect(self._read)
         self._controls: dict[str, QWidget] = {**self.choices, **self.columns, "skip": self.skip}
@@ -150,8 +153,8 @@ class ImportDialog(QDialog):
         elif error or not reading:
             self.message.show_message(f"{problem}.", "error")
         else:
-            found = self._observations = reading.observations
+            data = self._observations = reading.observations
             self.accept_button.setEnabled(True)
-            summary = f"{reports.describe_data(found)}:  {reports.describe_symbols(found)}"
+            summary = f"{reports.describe_data(data)}:  {reports.describe_symbols(data)}"
             notes = [f"{note[0].upper()}{note[1:]}." for note in reading.notes]
             self.message.show_message("\n".join([summary, *notes[:5]]), "good", "\n".join(notes[5:]))

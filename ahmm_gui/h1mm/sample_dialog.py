@@ -13,7 +13,8 @@ class SampleDialog(QDialog):
     """Calls `draw(count, length, seed)` once accepted."""
 
     def __init__(self, parent: QWidget, length: int, draw: Callable[[int, int, int], object]) -> None:
-        super().__init__(parent, windowTitle="Sample sequences")
+        super().__init__(parent)
+        self.setWindowTitle("Sample sequences")
         self.count = QSpinBox(minimum=1, maximum=MAX_TOTAL_SYMBOLS)
         self.length = QSpinBox(minimum=1, maximum=MAX_LENGTH, suffix=" symbols")
         self.seed = QSpinBox(maximum=2**31 - 1)

@@ -43,7 +43,7 @@ class _Rows(QAbstractTableModel):
         return _HEADINGS[section] if role == Qt.ItemDataRole.DisplayRole else self._alignment(section, role)
 
     def _alignment(self, column: int, role: int) -> Any:
-        side = Qt.AlignmentFlag.AlignRight if column in (_LENGTH, _SCORE) else Qt.AlignmentFlag.AlignLeft
+        side = Qt.AlignmentFlag.AlignHCenter if column in (_LENGTH, _SCORE) else Qt.AlignmentFlag.AlignLeft
         return side | Qt.AlignmentFlag.AlignVCenter if role == Qt.ItemDataRole.TextAlignmentRole else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -80,9 +80,9 @@ class SequenceTable(QTableView):
     picked = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(
-            showGrid=False, wordWrap=False, alternatingRowColors=True, accessibleName="Sequences"
-        )
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAlternatingRowColors(True)
+        self.setAccessibleName("Sequences")
         self._rows = _Rows(self)
         self.current = 0
         self.setModel(self._rows)

@@ -34,7 +34,8 @@ class SequencesView(QWidget):
         self._model: h1mm.Model | None = None
         self.shown: h1mm.Observations | None = None
         self.scores: Floats | None = None
-        self.which = QComboBox(accessibleName="Set of sequences")
+        self.which = QComboBox()
+        self.which.setAccessibleName("Set of sequences")
         self.which.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.which.activated.connect(lambda index: self._show_set(self._sets[index], self._model))
         self.summary = label(role="muted", wrap=True)
@@ -59,7 +60,8 @@ class SequencesView(QWidget):
         """A set that is new comes to the front."""
         sets = [found for found in (work.data, work.other) if found]
         new = [found for found in sets if found not in self._sets]
-        shown = next(iter(new or [self.shown] * (self.shown in sets) or sets), None)
+        kept = [found for found in sets if found is self.shown]
+        shown = next(iter(new or kept or sets), None)
         self._sets = sets
         self.which.clear()
         self.which.addItems([shorten(Path(found.source).name, 40) for found in sets])

@@ -23,6 +23,7 @@ from ahmm_gui.workspace import Script, Workspace
 from engine import AhmmError, h1mm
 from engine.h1mm import reports
 from engine.h1mm.examples import example_observations
+from engine.h1mm.fitting import wants_a_cap
 from engine.h1mm.reading.source import Source, load_source, text_source
 from engine.h1mm.work import Work, work_from_json, work_to_json
 from engine.storage.project import Project
@@ -115,9 +116,9 @@ class H1mmWorkspace(Workspace):
             "Model", "Sa&mple…", self.ask_sample, "", "Draw sequences from the model", "dice", toolbar=True
         )
         self.exports = Exports(self, self.results, lambda: self.work)
-        export = QToolButton(
-            text="Export", icon=theme.icon("export"), toolButtonStyle=self.toolbar.toolButtonStyle()
-        )
+        export = QToolButton(toolButtonStyle=self.toolbar.toolButtonStyle())
+        export.setText("Export")
+        export.setIcon(theme.icon("export"))
         export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         export.setMenu(QMenu(export))
         export.menu().addActions(self.exports.actions)
@@ -196,19 +197,23 @@ class H1mmWorkspace(Workspace):
         def fit(data: h1mm.Observations) -> None:
             self._use_data(data)
             self.panel.show_options(options)
-            self.fit()
+            self.fit(options)
 
         self._loading.start(
             lambda: example_observations(count), title="Making the example", needs_kernels=True, on_done=fit
         )
 
-    def fit(self) -> None:
+    def fit(self, options: h1mm.FitOptions | None = None) -> None:
+        """Start a fit, by default with the panel's choices."""
         if self.work.data and not self.run:
+            options = options or self.panel.options()
             self.banner.hide()
-            self.run = FitRun(
-                self.shell, self.work.data, self.panel.options(), self.results.curves, self._end_fit
-            )
+            self.run = FitRun(self.shell, self.work.data, options, self.results.curves, self._end_fit)
             self.results.setCurrentWidget(self.results.curves)
+            if wants_a_cap(self.work.data, options):
+                self.banner.show_message(
+                    "These sequences are long: a counter cap makes fitting much quicker."
+                )
             self.mark_modified()
             self._enable()
 

@@ -18,14 +18,13 @@ from engine.cli.inputs import add_output_argument, write_output
 from engine.errors import AhmmError
 from engine.formats.safe_text import csv_text
 from engine.h1mm import reports
-from engine.h1mm.fitting import CRITERIA, SEARCHES
+from engine.h1mm.fitting import CRITERIA, SEARCHES, wants_a_cap
 from engine.h1mm.limits import MAX_STATES
 from engine.h1mm.model_file import model_text
 from engine.h1mm.reading.interpreting import interpret
 from engine.h1mm.reading.options import CELL_CONTENTS, LAYOUTS, SEPARATORS, Ambiguity
 from engine.h1mm.reading.source import load_source
 
-_LONG_SEQUENCE = 1_000
 _SETTLING_OPTIONS = {
     "header": "--header or --no-header",
     "comments": "--comments or --no-comments",
@@ -190,7 +189,7 @@ def _fit(arguments: argparse.Namespace) -> int:
     if to_file and not _can_be_saved(Path(output)):
         raise AhmmError(f"{output}: cannot save: it is a folder, or its folder is missing or read-only")
     observations = _observations(arguments)
-    if options.counter_cap is None and observations.lengths.max() > _LONG_SEQUENCE:
+    if wants_a_cap(observations, options):
         _note("time grows with the square of the length; --cap N makes it linear")
     best = None
     bar = tqdm(total=1.0, disable=None, leave=False, bar_format="{desc} {percentage:3.0f}%|{bar}| {elapsed}")

@@ -106,7 +106,7 @@ def expected_counts(model: AnyModel, blocks: Blocks, chosen: Ints | None = None)
     check_stop(blocks.stop)
     chosen = np.arange(len(blocks)) if chosen is None else chosen
     weights = blocks.weights[chosen]
-    ending_at = np.bincount(blocks.lengths[chosen].ravel() - 1, weights.ravel())
+    ending_at = np.bincount(blocks.lengths[chosen].ravel() - 1, weights.ravel()).astype(float)
     counts = Counts(
         np.zeros(model.transitions.shape), np.zeros(model.emission.shape), np.zeros(model.states), ending_at
     )

@@ -112,6 +112,12 @@ def hmm_states(states: int) -> int:
     return round(states * math.sqrt(5))
 
 
+def wants_a_cap(observations: Observations, options: FitOptions) -> bool:
+    """Whether the sequences are so long that the user should hear what a cap on the counter saves."""
+    inherited = options.start_from.counter_cap if options.start_from else None
+    return options.counter_cap is None and inherited is None and bool(observations.lengths.max() > 1_000)
+
+
 class _Fit:
     """The state of one run of `fit`."""
 

@@ -52,9 +52,9 @@ class Parameters(Generic[Kind]):
     def __init__(self, model: Kind) -> None:
         self._template: Kind = model
         states = model.states
-        case, _, origin, _ = np.indices(model.transitions.shape)
-        emitter = np.indices(model.emission.shape)[0]
-        rows = _joined(case * states + origin, 2 * states + emitter, np.full(states, 3 * states))
+        case, _, origin, _ = np.indices(model.transitions.shape, float)
+        emitter = np.indices(model.emission.shape, float)[0]
+        rows = _joined(case * states + origin, 2 * states + emitter, np.full(states, 3.0 * states))
         self._size = len(rows)
         self._free = np.flatnonzero(_joined(model.transitions, model.emission, model.start))
         self._rows = rows[self._free].astype(np.intp)
@@ -64,7 +64,7 @@ class Parameters(Generic[Kind]):
 
     def row_sums(self, values: Floats) -> Floats:
         """For each entry, the sum over the distribution that it belongs to."""
-        return np.bincount(self._rows, values)[self._rows]
+        return np.asarray(np.bincount(self._rows, values)[self._rows], float)
 
     def normalised(self, weights: Floats, floor: float = FLOOR) -> Floats:
         floored = np.maximum(weights / self.row_sums(weights), floor)

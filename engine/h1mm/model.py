@@ -1,6 +1,7 @@
 """The hidden one-counter Markov model, and the ordinary HMM it is compared with."""
 
 from dataclasses import dataclass
+from typing import final
 
 import numpy as np
 
@@ -14,6 +15,7 @@ CHANGE_NAMES = ("-1", "0", "+1")
 MOVES = ((AT_ZERO, STAY), (AT_ZERO, UP), (POSITIVE, DOWN), (POSITIVE, STAY), (POSITIVE, UP))
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class Model:
     """A hidden one-counter Markov model. States are numbered from 0 here and in model files.
@@ -37,12 +39,12 @@ class Model:
     @property
     def start(self) -> Floats:
         """The probability of starting in each state."""
-        return (np.arange(self.states) == self.initial).astype(float)
+        return np.asarray(np.arange(self.states) == self.initial, float)
 
     @property
     def end(self) -> Floats:
         """1 for each state in which a run may end."""
-        return (np.arange(self.states) == self.final).astype(float)
+        return np.asarray(np.arange(self.states) == self.final, float)
 
     @property
     def highest_counter(self) -> int:
@@ -54,6 +56,7 @@ class Model:
         return self.states * (5 * self.states - 2 + len(self.symbols) - 1)
 
 
+@final
 @dataclass(frozen=True, eq=False)
 class Hmm:
     """An ordinary HMM: it starts anywhere, ends anywhere, and its counter stays at zero.

@@ -106,7 +106,8 @@ def describe_symbols(observations: Observations, most: int = 8) -> str:
     counts = observations.symbol_counts()
     order = np.argsort(-counts, kind="stable")[:most]
     shares = [
-        f"{shorten(observations.symbols[code], 12)}\u00a0{counts[code] / counts.sum():.0%}" for code in order
+        f"‘{shorten(observations.symbols[code], 12)}’\u00a0{counts[code] / counts.sum():.0%}"
+        for code in order
     ]
     return "    ".join(shares) + "    …" * (len(counts) > most)
 

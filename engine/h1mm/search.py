@@ -20,6 +20,9 @@ from engine.threads import ordered_map
 
 # Candidates alive in each stage, and the changes that each of them tries for every state of the model.
 _STAGES = ((8, 2.0), (4, 3.0), (2, 6.0))
+# The last stage goes on, for up to twice as long again, while its candidates differ by more than this share
+# of the log-likelihood or the leader has lately gained as much: the optimum is then still in doubt.
+_MATERIAL = 6e-4
 _FIRST_STEPS, _LATER_STEPS = 200, 120
 _BATCH_BLOCKS, _YARDSTICK_BLOCKS = 4, 96
 # Long sequences are searched under this cap, in batches of about this many levels; the final climb is not.
@@ -133,11 +136,21 @@ def evolve(
     # An HMM has √5 times the states of the model it is compared with, and gets as many changes.
     size = template.states if isinstance(template, Model) else template.states / math.sqrt(5)
     starts = max(2, round(16 * min(effort * 2, math.sqrt(effort))))
-    rounds = [min(alive, starts) for alive, changes in _STAGES for _ in range(round(changes * size * effort))]
+    rounds: list[int] = [
+        min(alive, starts) for alive, changes in _STAGES for _ in range(round(changes * size * effort))
+    ]
     candidates: dict[int, Evaluation[Kind]] = {}
     done, total = 0, starts + sum(rounds)
-    for turn, alive in enumerate([starts, *rounds]):
+    last_stage = round(_STAGES[-1][1] * size * effort)
+    leading: list[float] = []
+    for turn, alive in enumerate([starts, *rounds, *[_STAGES[-1][0]] * (2 * last_stage)]):
         candidates = _best_first(candidates, alive)
+        scores = [candidate.score for candidate in candidates.values()]
+        leading += scores[:1]
+        if turn > len(rounds):
+            doubt = scores[0] - min(scores[-1], leading[-1 - last_stage // 2])
+            if doubt <= _MATERIAL * max(1.0, -scores[0]):
+                return
         tasks = [(number, turn, candidates.get(number)) for number in candidates or range(starts)]
         with closing(ordered_map(breeder.breed, tasks, threads)) as offspring:
             try:
@@ -145,7 +158,7 @@ def evolve(
                     if parent is None or child.score > parent.score:
                         candidates[number] = child
                     done += 1
-                    yield Standings(_best_first(candidates), done / total)
+                    yield Standings(_best_first(candidates), min(1.0, done / total))
             except BaseException:
                 stop.set()  # Before the pool is closed, which waits for its threads.
                 raise

@@ -32,7 +32,10 @@ def _posterior(sketch: Sketch, values: Floats, width: float, top: float, height:
 
 def _round_step(span: int, most_ticks: int) -> int:
     return next(
-        base * 10**power for power in range(6) for base in (1, 2, 5) if base * 10**power * most_ticks >= span
+        base * ten
+        for ten in (1, 10, 100, 1_000, 10_000)
+        for base in (1, 2, 5)
+        if base * ten * most_ticks >= span
     )
 
 

@@ -18,6 +18,7 @@ SYMBOL_NAME = re.compile(
 SEQUENCE_NAME = re.compile(r"seqs?|sequences?|symbols|observations|events|tokens|string|structure")
 ORDER_NAME = re.compile(r"t|pos|position|step|time|timestamp|time ?step|index|order")
 
+_KNOWN_NAMES = (ID_NAME, SYMBOL_NAME, SEQUENCE_NAME, ORDER_NAME)
 _MOST_TITLES = 10
 _SAMPLE_ROWS = 5_000
 
@@ -34,17 +35,23 @@ def counts_up(cells: Sequence[str]) -> bool:
 
 
 def numbered_columns(header: Sequence[str]) -> list[int]:
-    """The columns of the longest series such as t1, t2, t3; none if there is no series."""
+    """The columns of the longest series such as t1, t2, t3, in its order; none if there is no series."""
     series: dict[str, dict[int, str]] = {}
     for column, cell in enumerate(header):
         if match := re.fullmatch(r"(\D*)(\d+)", cell):
             series.setdefault(match[1].casefold(), {})[column] = match[2]
     longest = max(series.values(), key=len, default={})
-    return list(longest) if len(longest) > 1 and counts_up(list(longest.values())) else []
+    columns = sorted(longest, key=lambda column: longest[column].zfill(12))
+    return columns if len(columns) > 1 and counts_up([longest[column] for column in columns]) else []
 
 
 def _is_column_name(cell: str) -> bool:
-    return any(pattern.fullmatch(plain_name(cell)) for pattern in (ID_NAME, SYMBOL_NAME, SEQUENCE_NAME))
+    return len(cell) > 1 and any(pattern.fullmatch(plain_name(cell)) for pattern in _KNOWN_NAMES)
+
+
+def _is_lone_header(cells: list[str]) -> bool:
+    names = sum(map(_is_column_name, set(cells)))
+    return names > 0 and names + len(numbered_columns(cells)) == len(cells)
 
 
 def _named_header(rows: list[Row]) -> int | None:
@@ -56,7 +63,9 @@ def _named_header(rows: list[Row]) -> int | None:
         seen_above = {cell for _, row in rows[:index] if row != cells for cell in row}
         fresh = [cell for cell in cells if cell not in seen]
         named = any(map(_is_column_name, fresh)) and 2 * len(fresh) > len(cells)
-        series = [cells[column] for column in numbered_columns(cells)]
+        # With no known name beside them, numbers out of order are more likely to be symbols.
+        columns = numbered_columns(cells)
+        series = [cells[column] for column in columns] if columns == sorted(columns) else []
         numbered = bool(series) and seen.isdisjoint(series) and len(cells) >= max(map(len, below), default=0)
         if below and (named or numbered) and not (index and len(seen_above & seen) > len(seen_above) / 2):
             return next(earlier for earlier in range(index + 1) if rows[earlier][1] == cells)
@@ -111,6 +120,8 @@ def split_headings(rows: list[Row], options: ReadOptions, notes: list[str]) -> t
     """The header's cells, or none, and the rows of data. What is left out is noted."""
     if options.header is False or (options.header and options.skip is not None):
         return (rows[0][1], rows[1:]) if options.header else ([], rows)
+    if len(rows) == 1 and _is_lone_header(rows[0][1]):
+        return rows[0][1], []
     at, titles = _named_header(rows), 0
     vocabulary = _Vocabulary(rows[0 if at is None else at + 1 :])
     if at is None:
@@ -137,6 +148,7 @@ def split_headings(rows: list[Row], options: ReadOptions, notes: list[str]) -> t
     body = [row for row in rows[titles if at is None else at + 1 :] if row[1] != header]
     if len(body) > 2 and vocabulary.is_settled:
         last = body[-1][1]
-        if vocabulary.is_foreign(last) and vocabulary.is_prose(last) and len(" ".join(last).split()) > 1:
+        remark = vocabulary.is_prose(last) and len(" ".join(last).split()) > 1
+        if vocabulary.is_foreign(last) and (remark or plain_name(last[0]) == "total"):
             notes.append(f"skipped {_quoted_row(body.pop())} as a footnote")
     return header, body

@@ -80,11 +80,15 @@ def _note_comments(count: int, notes: list[str]) -> None:
 def content_lines(source: Source, options: ReadOptions, notes: list[str]) -> list[Line]:
     """The lines that are neither skipped nor comments."""
     lines = [line for line in source.lines if line[0] > (options.skip or 0)]
+    if len(lines) > 2 and lines[0][1].startswith("```") and lines[-1][1].strip() == "```":
+        lines = lines[1:-1]  # Copied from Markdown.
     if options.comments is False:
         return lines
     kept = [line for line in lines if not line[1].lstrip(' \t"').startswith("#")]
     _note_comments(len(lines) - len(kept), notes)
-    return [(number, _COMMENT.sub("", text)) for number, text in kept] if options.comments else kept
+    if options.comments:
+        return [(number, cut) for number, text in kept if (cut := _COMMENT.sub("", text)).strip()]
+    return kept
 
 
 def sheet_rows(source: Source, options: ReadOptions, notes: list[str]) -> list[Row]:

@@ -26,6 +26,14 @@ def _cell(cells: list[str], column: int | None) -> str:
     return cells[column] if column is not None and column < len(cells) else ""
 
 
+def _picked(cells: list[str], columns: list[int]) -> list[str]:
+    """These columns' cells, without the empty ones at the end."""
+    picked = [_cell(cells, column) for column in columns]
+    while picked and not picked[-1]:
+        picked.pop()
+    return picked
+
+
 def without_margin(rows: list[Row]) -> list[Row]:
     """Drop the empty columns on the left."""
     margin = min(next(column for column, cell in enumerate(cells) if cell) for _, cells in rows)
@@ -103,7 +111,7 @@ class Table:
         if self._options.layout == "long" or self._symbols is not None:
             return True
         if self._distinct(0):
-            longest = max(map(len, elsewhere))
+            longest = max(map(len, elsewhere), default=0)
             return len(first) > 3 or all(name[-1:].isdecimal() or len(name) > longest for name in first)
         # A first symbol that occurs nowhere else is common: names come in runs, in a narrow, even table.
         runs = [name for name, _ in groupby(filter(None, first))]
@@ -154,10 +162,8 @@ class Table:
 
     def _row_entries(self) -> Iterator[Entry]:
         columns = self._data_columns()
-        every = len(columns) == self._width
-        picked = [
-            cells if every else [cells[at] for at in columns if at < len(cells)] for _, cells in self._rows
-        ]
+        every = columns == list(range(self._width))
+        picked = [cells if every else _picked(cells, columns) for _, cells in self._rows]
         if len(columns) == 1 and not self._options.cells:
             separated = any(len(_SEPARATED.findall(cells[0])) > 1 for cells in picked if cells)
             self.cells = "separated" if separated else "characters"

@@ -1,0 +1,63 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from engine import AhmmError, h1mm
+
+FIXTURE = Path(__file__).parent / "models" / "h1.json"
+
+
+def test_the_first_format_opens():
+    model = h1mm.load_model(FIXTURE)
+    assert (model.symbols, model.initial, model.final, model.counter_cap) == (tuple("abcd"), 0, 1, None)
+    assert model.transitions[0, 2, 0].tolist() == pytest.approx([0.312986, 0.687014], abs=1e-6)
+    assert model.transitions[1, 0, 1].tolist() == pytest.approx([0.137995, 0.803235], abs=1e-6)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_round_trip(random_model, tmp_path, encoding):
+    model, path = (
+        replace(random_model(3), symbols=('[\n1,  2]"', "Ψ", "1"), counter_cap=4),
+        tmp_path / "m.json",
+    )
+    h1mm.save_model(model, path)
+    path.write_text(path.read_text("utf-8"), encoding)
+    loaded = h1mm.load_model(path)
+    assert (loaded.symbols, loaded.counter_cap) == (model.symbols, 4)
+    assert np.allclose(loaded.transitions, model.transitions, 1e-14, 0)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"format": "h1mm/2"}, "needs a newer"),
+        ({"format": None}, "not a one-counter model"),
+        ({"symbols": ["a", "a", "b", "c"]}, "twice"),
+        ({"symbols": [1, 2, 3, 4]}, "list of names"),
+        ({"final": 2}, '"final" must be from 0 to 1'),
+        ({"initial": "0"}, "whole number"),
+        ({"counter_cap": -1}, "counter_cap"),
+        ({"emission": [[0.25] * 4] * 33}, "states must be from 1 to 32"),
+        ({"emission": [[0.25] * 4, [0.5] * 4]}, "state 1 sum to 2"),
+        ({"emission": [[0.25] * 4, [float("nan")] * 4]}, "nan in state 1 is not a probability"),
+        ({"emission": [[0.25] * 4, [1]]}, "list of 4 numbers"),
+        ({"at_zero": {"-1": [[1, 0], [0, 1]]}}, 'keyed by "0", "\\+1"'),
+        ({"positive": {"0": [[1, 0]]}}, "list of 2 rows"),
+    ],
+)
+def test_damage_is_refused_with_the_reason(tmp_path, change, reason):
+    (path := tmp_path / "bad.json").write_text(json.dumps(json.loads(FIXTURE.read_text()) | change))
+    with pytest.raises(AhmmError, match=f"bad.json: .*{reason}"):
+        h1mm.load_model(path)
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"a b c", b'{"format": ', b"[" * 100_000, b"\xff\x00\x01", b"[]"], ids=len
+)
+def test_other_files_are_refused(tmp_path, content):
+    (path := tmp_path / "bad.json").write_bytes(content)
+    with pytest.raises(AhmmError, match=r"bad.json: .*not a"):
+        h1mm.load_model(path)
