@@ -55,7 +55,8 @@ def report_scenes(record: Record) -> None:
     scene, building = timed(structure_scene, figure, layout(figure.structure))
     print(
         f"\n{len(record.sequence):,} nt: structure scene {1000 * building:.0f} ms, "
-        f"arc scene {1000 * timed(arcs_scene, figure)[1]:.0f} ms, SVG {1000 * timed(to_svg, scene)[1]:.0f} ms, "
+        f"arc scene {1000 * timed(arcs_scene, figure)[1]:.0f} ms, "
+        f"SVG {1000 * timed(to_svg, scene)[1]:.0f} ms, "
         f"hit test {1000 * timed(scene.hit, *scene.targets.bases[0])[1]:.1f} ms"
     )
 

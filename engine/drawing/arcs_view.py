@@ -66,7 +66,7 @@ def arcs_scene(figure: Figure) -> Scene:
 def _coloured_arcs(
     figure: Figure, upper: Floats, lower: Floats, width: float
 ) -> tuple[list[Shape], list[Key]]:
-    """Colour shows probability if asked to, and dashes then mark extra pairs; otherwise it shows agreement."""
+    """Colour shows agreement, or else probability, and dashes then mark the extra pairs."""
     theme, structure, reference = figure.theme, figure.structure, figure.reference
     by_probability = figure.colouring == "probability"
     colours, keys = pair_colours(figure, theme.muted, compare=True)

@@ -97,7 +97,7 @@ def knotted_pairs(structure: Structure) -> Bools:
 
 
 def pair_colours(figure: Figure, plain: int, compare: bool) -> Colours:
-    """The colour of each pair: by agreement if `compare` and there is a reference, else plain or pseudoknot."""
+    """By pair: its agreement if `compare` and there is a reference, or else whether it is a pseudoknot."""
     theme = figure.theme
     if compare and figure.reference is not None:
         hues = (theme.green, theme.red, theme.violet)

@@ -18,7 +18,7 @@ _HALO_FROM = 0.1
 
 
 def dotplot_scene(figure: Figure) -> Scene:
-    """Pair (i, j) is at row i and column j, its area its probability; the structure's is at row j, column i."""
+    """The area at row i, column j is the probability of pair (i, j); the structure mirrors it."""
     theme, length = figure.theme, len(figure.sequence)
     scale = caption_scale(length * CELL, length * CELL)
     along = np.arange(length) * CELL

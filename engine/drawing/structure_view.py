@@ -90,7 +90,7 @@ def _curves(ends: Points, bows: Floats) -> Floats:
 
 
 def _routed(points: Points, pairs: Ints) -> Floats:
-    """Paths for pairs that are not rungs of a ladder; each helix's lines bow the way that meets fewest bases."""
+    """Paths for pairs drawn across the figure; a helix's lines bow the way that meets fewest bases."""
     stems = stems_of([(i, j) for i, j in pairs.tolist()])
     bows = np.zeros(len(stems))
     if len(stems) * len(points) <= _MAX_ROUTED_WORK:

@@ -106,10 +106,11 @@ def render_varna(figure: Figure, suffix: str, view: str, varna: Varna, timeout: 
     if figure.first_number < 1:
         raise AhmmError(f"VARNA cannot number bases from {figure.first_number}; it starts from 1 or more")
     figure = replace(figure, theme=LIGHT)
+    source, text = _input_file(figure, suffix)
     with tempfile.TemporaryDirectory(prefix="ahmm-varna-") as folder:
         output = Path(folder, "figure" + suffix)
         try:
-            Path(folder, "rna.bpseq").write_text(_bpseq(figure, suffix), encoding="utf-8")
+            Path(folder, source).write_text(text, encoding="utf-8")
             command = [
                 str(varna.java),
                 "-Djava.awt.headless=true",
@@ -118,7 +119,7 @@ def render_varna(figure: Figure, suffix: str, view: str, varna: Varna, timeout: 
                 str(varna.jar),
             ]
             finished = subprocess.run(
-                [*command, *_arguments(figure, view, output.name)],
+                [*command, *_arguments(figure, view, source, output.name)],
                 cwd=folder,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -136,21 +137,26 @@ def render_varna(figure: Figure, suffix: str, view: str, varna: Varna, timeout: 
     return _finished_svg(content, figure) if suffix == ".svg" else content
 
 
-def _bpseq(figure: Figure, suffix: str) -> str:
-    """The one kind of input from which VARNA takes both a title and a first number."""
+def _input_file(figure: Figure, suffix: str) -> tuple[str, str]:
+    """A name and content. Only from BPSEQ does VARNA take a first number too, but it must have a pair."""
+    title = _plain_title(figure.title, suffix)
+    if not figure.structure.pairs:
+        if figure.first_number != 1:
+            raise AhmmError("VARNA cannot renumber an RNA that has no pairs")
+        return "rna.dbn", f">{title}\n{figure.sequence}\n{figure.structure.dot_bracket()}\n"
     first, partners = figure.first_number, figure.structure.partners().tolist()
     rows = (
         f"{first + base} {letter} {first + partner if partner >= 0 else 0}\n"
         for base, (letter, partner) in enumerate(zip(figure.sequence, partners, strict=True))
     )
-    return f"# {_plain_title(figure.title, suffix)}\n" + "".join(rows)
+    return "rna.bpseq", f"# {title}\n" + "".join(rows)
 
 
-def _arguments(figure: Figure, view: str, output: str) -> list[str]:
+def _arguments(figure: Figure, view: str, source: str, output: str) -> list[str]:
     """VARNA's main class and its options."""
     import varnaapi  # Its import takes over a second, and writes a settings file.
 
-    drawing = varnaapi.FileDraw("rna.bpseq")
+    drawing = varnaapi.FileDraw(source)
     crowded = len(figure.sequence) > _LONGEST_RADIATE and figure.structure.pairs
     drawing.update(
         algorithm="line" if view == "arcs" else "naview" if crowded else "radiate",

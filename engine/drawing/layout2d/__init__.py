@@ -6,12 +6,15 @@ from engine.arrays import Floats
 from engine.drawing.geometry import Points, to_xy
 from engine.drawing.layout2d.circles import UP, Circles
 from engine.drawing.layout2d.contacts import is_roomy
+from engine.drawing.layout2d.domains import ring_of_domains
 from engine.drawing.layout2d.tidy import as_in_textbooks, fit_to_page, is_cloverleaf, square_junctions
 from engine.drawing.layout2d.tree import OPENING, Tree
+from engine.drawing.layout2d.untangle import untangle
 from engine.rna import Structure
 
 _FLAT = 1e-4
 _LONGEST_BASELINE = 40
+_MAX_PACKED_LENGTH = 6_000  # Packing a longer RNA tightly is slow, so its exterior stretches instead.
 _MAX_SQUARED_LENGTH = 1_000  # Each junction is checked against the whole drawing.
 
 
@@ -25,7 +28,7 @@ def layout(structure: Structure) -> Floats:
     """
     if not structure.length:
         return np.empty((0, 2))
-    xy = to_xy(_folded(Tree(structure)) if structure.pairs else _unfolded(structure.length))
+    xy = to_xy(_folded(structure) if structure.pairs else _unfolded(structure.length))
     return np.asarray(xy - xy.min(axis=0))
 
 
@@ -38,8 +41,11 @@ def _unfolded(length: int) -> Points:
     )
 
 
-def _folded(tree: Tree) -> Points:
+def _folded(structure: Structure) -> Points:
     """Stand the domains on a straight line if they fit, else on an arc, else round a circle."""
+    tree = Tree(structure)
+    if tree.length > _MAX_PACKED_LENGTH and tree.degree[0] > 2:
+        return ring_of_domains(structure, tree)
     circles = Circles(tree)
     baseline = tree.steps[tree.loop == 0].sum() + 2 * tree.degree[0]
     is_short = baseline <= max(_LONGEST_BASELINE, 4.5 * tree.length**0.5)
@@ -49,9 +55,7 @@ def _folded(tree: Tree) -> Points:
         if is_roomy(circles, pose):
             break
     else:
-        from engine.drawing.layout2d.untangle import untangle  # Most RNAs are spared importing scipy.
-
-        pose = untangle(circles, pose)
+        pose = untangle(circles, pose, polish=tree.length <= _MAX_PACKED_LENGTH)
     points = circles.bases(pose)
     points -= points[0]
     if tree.length <= _MAX_SQUARED_LENGTH:

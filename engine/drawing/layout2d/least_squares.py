@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.linalg import splu
 
 from engine.arrays import Floats, Ints
 
@@ -44,6 +42,9 @@ class Terms(NamedTuple):
 
 def solve(terms: Sequence[Terms], size: int) -> Floats:
     """The x of shape (size,) that about minimises Σ (value + gradient · x)², by Newton's method."""
+    from scipy.sparse import csr_array  # Slow to import, and most RNAs need no untangling.
+    from scipy.sparse.linalg import splu
+
     values = np.concatenate([part.values for part in terms])
     floor = np.concatenate([np.full(len(part.values), 0 if part.one_sided else -np.inf) for part in terms])
     widths = np.concatenate([np.full(len(part.values), part.gradient.values.shape[1]) for part in terms])

@@ -25,6 +25,7 @@ _RIGID = 3000.0
 # Distances, in steps.
 _ELBOW_ROOM = 2.0  # Wished for, beyond what is needed.
 _LOOK_AHEAD = 6.0  # Parts this far from touching are watched during a step.
+_FLAT_RADIUS = 1_000  # An exterior this large stands for a straight line, and must not curl.
 _SOFTNESS = 0.2  # Keeps the barrier finite.
 
 
@@ -48,6 +49,7 @@ class Strain:
         self._bulge = circles.bulge(self._radius, self._angle)
         self._stretch = _STRETCH * tree.steps**0.25
         self._stretch[-1] = 0  # The two ends may be any distance apart.
+        self._resize = np.where(self._radius > _FLAT_RADIUS, _RIGID, _RESIZE)
         self._bend = np.where((tree.degree[tree.loop] == 2) & (tree.loop > 0), _BEND_HELIX, _BEND_JUNCTION)
 
     def _of_runs(self, radius: Floats, angle: Floats) -> Floats:
@@ -60,7 +62,7 @@ class Strain:
                 self._stretch * stretch * np.sqrt(1 + np.maximum(stretch, 0)),
                 self.firmness * _SQUEEZE * self._tree.steps**0.5 * (self._shortest - widest),
                 self._bend * (angle - self._angle),
-                _RESIZE * np.log(radius / self._radius),
+                self._resize * np.log(radius / self._radius),
                 _BULGE * (self.circles.bulge(radius, angle) - self._bulge),
             ]
         )
@@ -98,7 +100,7 @@ class Strain:
         held = [
             lengthening.rows(slice(1, None)).times(_RIGID),
             _moving(np.zeros(2, dtype=int), np.array([1, 1j])),  # The drawing neither drifts nor spins.
-            turning.rows(slice(1, 2)),
+            _moving(loops[1:2], 1j * heading[1:2]),
             opening.times(damping),
             _growing(loops, damping / pose.radius),
         ]

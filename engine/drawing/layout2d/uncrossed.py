@@ -7,14 +7,12 @@ from engine.drawing.layout2d.circles import Circles, Pose
 from engine.drawing.layout2d.contacts import crossed_helices
 from engine.drawing.layout2d.tree import Tree
 
-_DOMAIN_WIDTH = 1.5  # Steps of the exterior that a domain needs, over the square root of its length.
 _MAX_PATHS = 3_000
 
 
 def near_ideal(circles: Circles, ideal: Pose) -> Pose:
-    """As near to `ideal`, with a wider exterior, as a straight move from a fan can come."""
-    roomy = with_wider_exterior(circles, ideal)
-    return advance(circles, fan(circles, roomy), roomy, retreat=0.75)
+    """As near to `ideal` as a straight move from the fan can come."""
+    return advance(circles, fan(circles, ideal), ideal, retreat=0.75)
 
 
 def advance(circles: Circles, pose: Pose, goal: Pose, retreat: float = 0.5) -> Pose:
@@ -44,21 +42,6 @@ def _loops_between(tree: Tree, a: Ints, b: Ints) -> Bools:
         apart = a != b
         a, b = np.minimum(a, b)[apart], tree.parent[np.maximum(a, b)[apart]]
     return between
-
-
-def with_wider_exterior(circles: Circles, pose: Pose) -> Pose:
-    """The same loops, with room on the exterior for each domain to spread."""
-    tree = circles.tree
-    if tree.degree[0] == 1:
-        return pose
-    exterior, domains = tree.loop == 0, np.array(tree.children[0])
-    widths = _DOMAIN_WIDTH * np.sqrt(tree.three - tree.five)
-    arcs = circles.angles(pose.direction)[exterior] * pose.radius[0]
-    arcs = np.maximum(arcs, (widths[tree.before[exterior]] + widths[tree.after[exterior]]) / 2)
-    radius, turn = pose.radius.copy(), np.zeros(tree.size)
-    radius[0] = arcs.sum() / 2 / np.pi
-    turn[domains] = pose.direction[1] + (np.cumsum(arcs) - arcs) / radius[0] - pose.direction[domains]
-    return Pose(radius, pose.direction + tree.down(turn))
 
 
 def fan(circles: Circles, pose: Pose) -> Pose:

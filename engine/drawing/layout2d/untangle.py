@@ -10,21 +10,17 @@ from engine.drawing.geometry import to_xy
 from engine.drawing.layout2d.circles import MIN_RADIUS, Circles, Pose
 from engine.drawing.layout2d.quality import Quality, measure
 from engine.drawing.layout2d.strain import Strain
-from engine.drawing.layout2d.uncrossed import advance, fan, near_ideal, with_wider_exterior
+from engine.drawing.layout2d.uncrossed import advance, fan, near_ideal
 
 _MAX_STEPS = 100
 _MAX_FIRMNESS = 50
-_MAX_POLISHED_LENGTH = 6_000  # Packing a longer RNA tightly is slow, so its exterior stretches instead.
 
 
-def untangle(circles: Circles, ideal: Pose) -> Pose:
+def untangle(circles: Circles, ideal: Pose, polish: bool) -> Pose:
     """The first result that is free of overlap, or else the one with the fewest crossings."""
-    if circles.tree.length > _MAX_POLISHED_LENGTH:
-        strain = Strain(circles, with_wider_exterior(circles, ideal))
-        return _descend(strain, near_ideal(circles, ideal), polish=False)
     tried = []
     for start in (fan, near_ideal):
-        pose = _descend(Strain(circles, ideal), start(circles, ideal), polish=True)
+        pose = _descend(Strain(circles, ideal), start(circles, ideal), polish)
         if _quality(circles, pose).overlap_free:
             return pose
         tried.append(pose)
@@ -47,7 +43,7 @@ def _descend(strain: Strain, pose: Pose, polish: bool) -> Pose:
                 pose, cost = trial, cost - gain
                 break
         damping = max(damping / 2, 0.1) if share == 1 else min(damping / share**0.5, 100)
-        if not polish and gain < 0.1 * cost and _quality(circles, pose).overlap_free:
+        if not polish and gain < 0.1 * cost and strain.is_clear(pose):
             break
         calm_steps = calm_steps + 1 if gain < 0.01 * cost + 1e-3 else 0
         if calm_steps == 3:
