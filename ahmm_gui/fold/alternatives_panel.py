@@ -21,8 +21,8 @@ _HEADINGS = {
 _HELP = "Click a structure to show and export it instead of the prediction."
 
 
-def _percent(probability: float) -> str:
-    return f"{probability:.1%}" if probability >= 0.001 else "<0.1%"
+def _chance(probability: float) -> str:
+    return f"{probability:.1%}" if probability >= 0.001 else f"{probability:.0e}"
 
 
 class AlternativesPanel(AnalysisPanel):
@@ -33,7 +33,9 @@ class AlternativesPanel(AnalysisPanel):
         self.list = ResultList("Structures of this sequence", _HEADINGS)
         self.list.currentItemChanged.connect(self._show_chosen)
         self.search = button("Find alternatives", self._find, tip="Takes about as long as folding")
-        self.setLayout(column(self.message, self.list, row(self.search, None), margin=10))
+        layout = column(self.message, self.list, row(self.search, None), margin=10)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     def refresh(self) -> None:
         subject = self.context.viewpoint.subject
@@ -75,7 +77,7 @@ class AlternativesPanel(AnalysisPanel):
                 for k, each in enumerate(own, 1)
             ]
             entries += [
-                (f"Alternative {k}", each.structure, _percent(each.probability))
+                (f"Alternative {k}", each.structure, _chance(each.probability))
                 for k, each in enumerate(self.alternatives, 1)
             ]
         predicted = subject.prediction.structure if subject and subject.prediction else None

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ahmm_gui.fold.context import Context
 from ahmm_gui.fold.document import FoldRequest, record_to_fold
@@ -24,6 +24,18 @@ class AnalysisPanel(QWidget):
         self.request: FoldRequest | None = None
         self.message = label(role="muted", wrap=True)
         context.viewpoint.changed.connect(self.refresh_if_visible)
+        context.document.setup_changed.connect(self._stop_if_lapsed)
+        context.document.edited.connect(self._stop_if_lapsed)
+
+    def _stop_if_lapsed(self) -> None:
+        request, document = self.request, self.context.document
+        if (
+            self.job.active
+            and request
+            and not (request.item in document.items and document.still_wanted(request))
+        ):
+            self.request = None
+            self.job.cancel()
 
     def refresh(self) -> None:
         raise NotImplementedError
@@ -71,6 +83,7 @@ class ResultList(QTreeWidget):
         self.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.setMinimumHeight(90)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         for column, tip in enumerate(headings.values()):
             self.headerItem().setToolTip(column, tip)
         _align_numbers(self.headerItem())
@@ -78,7 +91,9 @@ class ResultList(QTreeWidget):
     def show_rows(self, rows: Sequence[Sequence[str]]) -> None:
         self.clear()
         for cells in rows:
-            _align_numbers(QTreeWidgetItem(self, list(cells)))
+            item = QTreeWidgetItem(self, list(cells))
+            item.setSizeHint(0, QSize(0, self.fontMetrics().height() + 8))
+            _align_numbers(item)
 
     @property
     def current_row(self) -> int:

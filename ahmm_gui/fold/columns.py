@@ -10,7 +10,9 @@ Value = str | int | float | None
 
 
 class Column(NamedTuple):
-    """`pattern` formats a number; a column without one holds text. `sample` sets its width."""
+    """`pattern` formats a number; a column without one holds text. `sample` sets its width,
+    which `grows` if the column holds something longer.
+    """
 
     key: str
     title: str
@@ -18,6 +20,7 @@ class Column(NamedTuple):
     value: Callable[[Item, Summary | None], Value]
     pattern: str = ""
     sample: str = ""
+    grows: bool = False
     needs_wild_type: bool = False
 
 
@@ -58,12 +61,23 @@ def _gained(_: Item, summary: Summary | None) -> int | None:
 
 COLUMNS = (
     Column("name", "Name", "The record's name", lambda item, _: item.entry.record.name),
-    Column("mutations", "Mutations", "Changes from the wild type", _mutations, "", "G112A C1", True),
-    Column("pairs_lost", "Lost", "Pairs of the wild type that this sequence lacks", _lost, "d", "000", True),
-    Column("pairs_gained", "New", "Pairs that the wild type lacks", _gained, "d", "000", True),
-    Column("length", "nt", "Length in bases", lambda item, _: len(item.entry.record.sequence), "d", "00000"),
-    Column("gc_percent", "GC", "Percentage of G and C", _gc_percent, ".0f", "000"),
-    Column("pairs", "Pairs", "Predicted base pairs", _pairs, "d", "0000"),
+    Column(
+        "mutations", "Mutations", "Changes from the wild type", _mutations, grows=True, needs_wild_type=True
+    ),
+    Column(
+        "pairs_lost",
+        "Lost",
+        "Pairs of the wild type that this sequence lacks",
+        _lost,
+        "d",
+        needs_wild_type=True,
+    ),
+    Column("pairs_gained", "New", "Pairs that the wild type lacks", _gained, "d", needs_wild_type=True),
+    Column(
+        "length", "nt", "Length in bases", lambda item, _: len(item.entry.record.sequence), "d", "000", True
+    ),
+    Column("gc_percent", "GC", "Percentage of G and C", _gc_percent, ".0f", "100"),
+    Column("pairs", "Pairs", "Predicted base pairs", _pairs, "d", grows=True),
     Column("confidence", "Conf.", "Confidence: the F1 that the model expects", _confidence, ".2f", "0.00"),
     Column(
         "f1",
@@ -73,6 +87,8 @@ COLUMNS = (
         ".2f",
         "0.00",
     ),
-    Column("status", "Status", "Point at a row for details", lambda item, _: status(item), "", "Unfamiliar"),
+    Column(
+        "status", "Status", "Point at a row for details", lambda item, _: status(item), "", "Waiting", True
+    ),
 )
 COLUMN_INDEX = {column.key: index for index, column in enumerate(COLUMNS)}

@@ -58,6 +58,7 @@ def unfolded(entry: Entry) -> Entry:
 class Document(QObject):
     setup_changed = Signal()
     entries_changed = Signal(object)  # A collection of items.
+    edited = Signal(object)  # The item that a step, or its undoing, changed alone.
 
     def __init__(self, undo_stack: QUndoStack, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -148,6 +149,8 @@ class _Change(QUndoCommand):
             self._document.setup_changed.emit()
         if self._entries:
             self._document.entries_changed.emit(self._entries.keys())
+        if len(self._entries) == 1:
+            self._document.edited.emit(*self._entries)
 
     def undo(self) -> None:
         self.redo()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,8 @@ from engine.storage.project import Entry
 def _to_refold(entry: Entry, baseline_label: str, **changes: Any) -> Entry:
     """Changed and without its prediction, which is kept to compare with as `baseline_label`."""
     if entry.prediction and baseline_label:
-        entry = replace(entry, baseline=entry.prediction.structure, baseline_label=baseline_label)
-    return replace(unfolded(entry), shown=None, **changes)
+        changes |= {"baseline": entry.prediction.structure, "baseline_label": baseline_label}
+    return replace(entry, prediction=None, error="", shown=None, **changes)
 
 
 class Editor:
@@ -50,7 +51,7 @@ class Editor:
             name = editing.name_substitutions(entry.record.sequence, bases, entry.first_number)
             constraints = editing.possible_on(entry.options.constraints, record.sequence)
             options = replace(entry.options, constraints=constraints)
-            self._refold(f"Change {name}", f"fold before {name}", record=record, options=options)
+            self._refold(f"Change {name}", "fold before the edit", record=record, options=options)
 
     def add_variant(self, bases: Mapping[int, str]) -> None:
         """Add a changed copy below the current sequence, which becomes the wild type if there is none."""
@@ -126,8 +127,11 @@ class Editor:
             self._refold("Change parameter", label, gesture, options=options)
 
     def renumber(self, first_number: int) -> None:
+        """Consecutive changes, as while typing the number, are one step."""
         if first_number != self.entry.first_number:
-            self._put("Renumber", replace(self.entry, first_number=first_number))
+            self._put(
+                "Renumber", replace(self.entry, first_number=first_number), gesture=self._viewpoint.item
+            )
 
     def rename(self, name: str) -> None:
         self._put("Rename", replace(self.entry, record=replace(self.entry.record, name=name)))
@@ -158,9 +162,10 @@ class Editor:
     def set_options(self, text: str, **changes: Any) -> None:
         """Change these fields of `FoldOptions` for every sequence, and for those loaded later."""
         setup = self._document.setup
+        changed = cache(lambda options: replace(options, **changes))  # Most sequences share theirs.
         entries = {
             item: _to_refold(
-                item.entry, "fold with the previous settings", options=replace(item.entry.options, **changes)
+                item.entry, "fold with the previous settings", options=changed(item.entry.options)
             )
             for item in setup.items
         }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QCheckBox, QListWidget, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QListWidget, QSizePolicy, QSpinBox, QWidget
 
 from ahmm_gui import dialogs
 from ahmm_gui.fold.context import Context
@@ -63,14 +63,14 @@ class EvidencePanel(QWidget):
         self.constraint_text = label(role="muted", wrap=True)
         self.constraints = QListWidget()
         self.constraints.setAccessibleName("Constraints")
-        self.constraints.setMinimumHeight(60)
+        self.constraints.setMinimumHeight(52)
+        self.constraints.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.constraints.currentRowChanged.connect(self._mark_constraint)
         self.type_in = button("Type…", self._type_constraints, tip="Add constraints written as dot-bracket")
         self.remove = button("Remove", self._remove_constraint)
         self.clear = button("Remove all", lambda: editor.constrain("Remove constraints", Constraints()))
 
         self.first_number = QSpinBox()
-        self.first_number.setKeyboardTracking(False)
         self.first_number.setAccessibleName("Number of the first base")
         self.first_number.setRange(-MAX_FIRST_NUMBER, MAX_FIRST_NUMBER)
         self.first_number.valueChanged.connect(editor.renumber)
@@ -98,8 +98,9 @@ class EvidencePanel(QWidget):
         if self._viewpoint.subject is None:
             return
         entry = self._viewpoint.subject.entry
-        with QSignalBlocker(self.first_number):
-            self.first_number.setValue(entry.first_number)
+        if self.first_number.value() != entry.first_number:
+            with QSignalBlocker(self.first_number):
+                self.first_number.setValue(entry.first_number)
         values = entry.record.reactivities
         if values is None:
             self.data_text.setText(

@@ -31,7 +31,7 @@ from engine.rna import Record
 STRUCTURE_FORMATS = {"dbn": "Dot-bracket", "ct": "CT", "bpseq": "BPSEQ"}
 _ONE_RECORD_A_FILE = ("ct", "bpseq")
 _VARNA_FILTER = "SVG figure (*.svg);;PNG image (*.png);;EPS figure (*.eps)"
-_NOT_FOLDED = "There is no structure to export until a sequence has been folded."
+_NOT_FOLDED = "There is no structure to export until the sequence has been folded."
 
 
 def save_table(
@@ -77,7 +77,7 @@ class Exports:
 
     def _subject(self) -> Subject | None:
         subject = self._context.viewpoint.subject
-        if subject is not None and subject.has_structure:
+        if subject is not None and subject.settled:
             return subject
         dialogs.show_notice(self._parent, _NOT_FOLDED)
         return None
@@ -103,7 +103,7 @@ class Exports:
 
     def all_figures(self, view: str) -> None:
         listed = [self._context.viewpoint.subject_of(item) for item in self._listed()]
-        subjects = [subject for subject in listed if subject.has_structure]
+        subjects = [subject for subject in listed if subject.settled]
         if not subjects:
             dialogs.show_notice(self._parent, _NOT_FOLDED)
         elif choice := export_dialog.ask_export_choice(self._parent):

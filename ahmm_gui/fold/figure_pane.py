@@ -31,6 +31,7 @@ class _Drag(NamedTuple):
 class FigurePane(SceneView):
     """Scenes are made in a job. `subject` is the one that `scene` shows."""
 
+    sequence_drawn = Signal()  # Not for a redrawing of the same sequence.
     base_typed = Signal(int, str)
     menu_requested = Signal(QPoint, bool)  # Where on the screen, and whether it is about the selection.
 
@@ -107,6 +108,8 @@ class FigurePane(SceneView):
             same = item is self._item
             self.subject, self._item = subject, item
             self.set_scene(scene, keep_view=same)
+            if not same:
+                self.sequence_drawn.emit()
             if self.fitted and self._drag is None:
                 self.fit()
             self._highlight_marks()

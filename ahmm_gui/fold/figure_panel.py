@@ -11,6 +11,7 @@ from ahmm_gui.fold.figures import VIEW_NAMES
 from ahmm_gui.fold.headline import Headline
 from ahmm_gui.fold.scan_panel import ScanPanel
 from ahmm_gui.fold.scatter_panel import ScatterPanel
+from ahmm_gui.fold.wording import capitalised
 from ahmm_gui.scene_view import ZOOM_STEP
 from ahmm_gui.widgets import Card, icon_button, label, row, tooltip
 
@@ -23,6 +24,7 @@ TABS = {
     "scatter": ("Scatter", "All the sequences by their parameters", ("scatter",)),
 }
 """Each tab's title, tooltip and parts."""
+_FIRST_SHARE = 0.62
 
 COLOURING_NAMES = {
     "probability": "Probability",
@@ -85,6 +87,7 @@ class FigurePanel(Card):
         self.body.setSpacing(3)
         for part in (self.headline, self.tabs, self._splitter, self._controls):
             self.body.addWidget(part, int(part is self._splitter))
+        self.panes["structure"].sequence_drawn.connect(self._reorient)
         context.viewpoint.changed.connect(self._show_choices)
         self._show_parts()
 
@@ -124,18 +127,27 @@ class FigurePanel(Card):
         self._divide()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._reorient()
+
+    def _orientation(self) -> Qt.Orientation:
+        """The arcs go beside the structure or below it, whichever leaves the structure larger."""
+        scene = self.panes["structure"].scene
+        if self.tab != "overview" or scene is None:
+            return Qt.Orientation.Horizontal if self.tab == "overview" else Qt.Orientation.Vertical
+        across = self._splitter.width() / scene.bounds.width
+        down = self._splitter.height() / scene.bounds.height
+        beside = min(_FIRST_SHARE * across, down) > min(across, _FIRST_SHARE * down)
+        return Qt.Orientation.Horizontal if beside else Qt.Orientation.Vertical
+
+    def _reorient(self) -> None:
         if self._splitter.orientation() != self._orientation():
             self._divide()
 
-    def _orientation(self) -> Qt.Orientation:
-        """A low panel shows the arcs beside the structure, and a tall one below it."""
-        beside = self.tab == "overview" and self.width() > 0.95 * self.height()
-        return Qt.Orientation.Horizontal if beside else Qt.Orientation.Vertical
-
     def _divide(self) -> None:
         first = TABS[self.tab][2][0]
+        shares = (_FIRST_SHARE if key == first else 1 - _FIRST_SHARE for key in self._parts)
         self._splitter.setOrientation(self._orientation())
-        self._splitter.setSizes([1400 if key == first else 1000 for key in self._parts])
+        self._splitter.setSizes([round(10_000 * share) for share in shares])
 
     def _show_choices(self) -> None:
         subject = self._viewpoint.subject
@@ -144,7 +156,9 @@ class FigurePanel(Card):
         with QSignalBlocker(self.comparison):
             self.comparison.clear()
             for name, kind in [*choices, ("nothing", "nothing")]:
-                self.comparison.addItem(name[:1].upper() + name[1:], kind)
+                self.comparison.addItem(capitalised(name), kind)
             chosen = subject.comparison.kind if subject and subject.comparison else "nothing"
             self.comparison.setCurrentIndex(self.comparison.findData(chosen))
         self.comparison.setEnabled(bool(choices))
+        self.comparison.setToolTip(tooltip(f"Marking differences from: {self.comparison.currentText()}"))
+        self.comparison.view().setMinimumWidth(self.comparison.view().sizeHintForColumn(0) + 24)

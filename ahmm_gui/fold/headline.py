@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ahmm_gui.fold.context import Context
 from ahmm_gui.fold.document import Item
 from ahmm_gui.fold.viewpoint import Subject
-from ahmm_gui.fold.wording import change_text, counted, numbering_note
+from ahmm_gui.fold.wording import counted, numbering_note, sentence
 from ahmm_gui.widgets import Banner, button, column, label, row, tooltip
 from engine.rna import compare
 from engine.rna.variants import pair_change
@@ -20,16 +20,15 @@ def facts(subject: Subject) -> str:
     parts, structure = [f"{subject.structure.length:,} nt"], subject.structure
     if subject.has_structure:
         parts.append(
-            counted(len(structure.pairs), "pair")
-            + (", with a pseudoknot" if structure.has_pseudoknot else "")
+            counted(len(structure.pairs), "pair") + (", pseudoknot" if structure.has_pseudoknot else "")
         )
     if comparison := subject.comparison:
         if comparison.kind == "reference":
-            parts.append(f"F1 {compare(structure, comparison.structure).f1:.2f} against the reference")
+            parts.append(f"F1 {compare(structure, comparison.structure).f1:.2f} vs reference")
         else:
-            parts.append(
-                f"{change_text(pair_change(comparison.structure, structure))} against the {comparison.name}"
-            )
+            lost, gained = pair_change(comparison.structure, structure)
+            change = f"{lost:,} lost, {gained:,} new vs" if lost or gained else "same as"
+            parts.append(f"{change} {comparison.name}")
     return "  ·  ".join(parts)
 
 
@@ -41,7 +40,6 @@ class Headline(QWidget):
         for line in (self.name, self.facts):
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.confidence, self._caption = label(role="figure"), label("Confidence", "muted")
-        self.confidence.setMinimumHeight(self.confidence.sizeHint().height())
         self.warning = Banner(closable=False)
         self.retry = button("Fold now", context.editor.fold_remaining)
         self.back = button("Show the prediction", lambda: context.editor.show_structure(None))
@@ -49,7 +47,10 @@ class Headline(QWidget):
             self.warning.buttons.addWidget(each)
         lines = column(self.name, self.facts)
         lines.setSpacing(0)
-        top = row(lines, self._caption, self.confidence)
+        score = column(self.confidence, self._caption)
+        score.setSpacing(0)
+        self.confidence.setAlignment(Qt.AlignmentFlag.AlignRight)
+        top = row(lines, score)
         top.setStretch(0, 1)
         self.setLayout(column(top, self.warning))
         context.viewpoint.changed.connect(self._refresh)
@@ -68,7 +69,7 @@ class Headline(QWidget):
             part.setToolTip(
                 tooltip(f"{_CONFIDENCE}\nModel: {prediction.model}" if prediction else _CONFIDENCE)
             )
-        room = self.width() - self._caption.sizeHint().width() - self.confidence.sizeHint().width() - 24
+        room = self.width() - self._caption.sizeHint().width() - 12
         title = f"{record.name} – {record.description}" if record.description else record.name
         for line, text in ((self.name, title[:1000]), (self.facts, facts(subject))):
             line.setText(line.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room))
@@ -77,7 +78,7 @@ class Headline(QWidget):
 
     def _warn(self, subject: Subject, item: Item) -> None:
         entry, prediction = subject.entry, subject.prediction
-        notes, kind = list(prediction.notes if prediction else ()), "info"
+        notes, kind = [sentence(note) for note in prediction.notes] if prediction else [], "info"
         if prediction and prediction.unfamiliar:
             notes, kind = [_UNFAMILIAR, *notes], "warning"
         if entry.shown is not None:
@@ -85,7 +86,10 @@ class Headline(QWidget):
         elif prediction is None and subject.has_structure:
             notes.insert(0, "This is the file's own structure." + (" Folding…" if item.waiting else ""))
         if entry.error:
-            notes, kind = [f"Could not fold: {entry.error}.{numbering_note(entry)}", *notes], "error"
+            notes, kind = (
+                [sentence(f"could not fold: {entry.error}") + numbering_note(entry), *notes],
+                "error",
+            )
         elif item.cancelled:
             notes.insert(0, "Folding was cancelled.")
         self.retry.setVisible(item.cancelled or bool(entry.error))

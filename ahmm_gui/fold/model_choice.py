@@ -1,5 +1,6 @@
 """The toolbar's choice of model and decoder, which apply to every sequence."""
 
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from ahmm_gui.fold.context import Context
 from ahmm_gui.fold.controls import changing_drop_down, drop_down
 from ahmm_gui.widgets import label, row, tooltip
+from engine.errors import AhmmError
 from engine.storage.library import LibraryModel
 
 _DECODERS = {"mea": "Most accurate", "viterbi": "Most probable", "left-to-right": "Left to right"}
@@ -46,7 +48,9 @@ class ModelChoice(QWidget):
         )
         context.document.setup_changed.connect(self._show_setup)
         context.shell.models_changed.connect(self._list_models)
-        self._show_setup()
+        with suppress(AhmmError):  # A damaged library is reported when it is listed.
+            self.default = context.shell.library.default_path()
+        self._document.adopt(replace(self._document.setup, model=self.default))
         self._list_models()
 
     @property

@@ -9,7 +9,7 @@ from ahmm_gui.fold.analysis import AnalysisPanel
 from ahmm_gui.fold.colours import figure_theme
 from ahmm_gui.fold.context import Context
 from ahmm_gui.fold.parameter_chart import draw_text
-from ahmm_gui.fold.wording import pair_name
+from ahmm_gui.fold.wording import capitalised, pair_name
 from ahmm_gui.widgets import column, label
 from engine.rna import Structure
 from engine.rna.nesting import Pair
@@ -44,7 +44,7 @@ class TermBars(QWidget):
                 painter.setFont(font)
                 line = QRectF(0, row * self._row_height, self.width(), self.fontMetrics().height())
                 short = self.fontMetrics().elidedText(
-                    name[:1].upper() + name[1:], Qt.TextElideMode.ElideRight, self.width() - 50
+                    capitalised(name), Qt.TextElideMode.ElideRight, self.width() - 50
                 )
                 draw_text(painter, line, short, colours.text, Qt.AlignmentFlag.AlignLeft)
                 draw_text(

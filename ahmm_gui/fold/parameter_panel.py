@@ -30,7 +30,7 @@ class ParameterPanel(QWidget):
 
         self.as_list = QCheckBox("List all 25")
         self.as_list.setToolTip(tooltip("Show each parameter against its spread over the loaded sequences"))
-        self.as_list.toggled.connect(self._switch_view)
+        self.as_list.toggled.connect(self._refresh)
         self._state = label(role="muted")
         self.reset = button("Reset", lambda: editor.set_parameters(None), tip="Back to the inferred values")
         self.value = QDoubleSpinBox(decimals=3, singleStep=0.02)
@@ -58,7 +58,6 @@ class ParameterPanel(QWidget):
         self._diagrams.setLayout(diagrams)
         self._list = scrolling(self.all_spreads)
         self._list.setMaximumHeight(self.all_spreads.height())
-        self._list.hide()
         chosen = row(self._name, self.value, None, self.reset)
         layout = column(
             row(self._state, None, self.as_list), self._diagrams, self._list, chosen, self._meaning, None
@@ -76,10 +75,6 @@ class ParameterPanel(QWidget):
         return subject.entry.options.parameters or (
             subject.prediction.parameters if subject.prediction else None
         )
-
-    def _switch_view(self, as_list: bool) -> None:
-        self._diagrams.setVisible(not as_list)
-        self._list.setVisible(as_list)
 
     def _choose(self, name: str) -> None:
         self.current = name
@@ -99,6 +94,8 @@ class ParameterPanel(QWidget):
         self.one_spread.names = [self.current]
         for chart in self._charts:
             chart.show_parameters(parameters, self.current)
+        self._diagrams.setVisible(parameters is not None and not self.as_list.isChecked())
+        self._list.setVisible(parameters is not None and self.as_list.isChecked())
         edited = subject is not None and subject.entry.options.parameters is not None
         self.reset.setEnabled(edited)
         self.value.setEnabled(parameters is not None)

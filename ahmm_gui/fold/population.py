@@ -12,7 +12,7 @@ _PAUSE_MS = 400
 
 
 class Population(QObject):
-    """`matrix` and `components` have a row for each of `items`. `spread` needs two of them."""
+    """`matrix` and `components` have a row for each of `items`. `spread` leaves out edited parameters."""
 
     changed = Signal()
 
@@ -43,10 +43,12 @@ class Population(QObject):
         folds = {
             item: fold for item in self._document.items if (fold := item.entry.prediction or item.earlier)
         }
+        untouched = [row for row, item in enumerate(folds) if item.entry.options.parameters is None]
 
         def work() -> tuple[Floats, Components, Floats | None]:
             matrix = parameter_matrix(fold.parameters for fold in folds.values())
-            return matrix, principal_components(matrix), spread(matrix) if len(matrix) > 1 else None
+            inferred = matrix[untouched]
+            return matrix, principal_components(matrix), spread(inferred) if len(inferred) > 1 else None
 
         def take(result: tuple[Floats, Components, Floats | None]) -> None:
             self.items = list(folds)

@@ -11,6 +11,7 @@ from ahmm_gui import theme
 from ahmm_gui.fold.columns import COLUMN_INDEX, COLUMNS, Value, status
 from ahmm_gui.fold.document import Document, Item
 from ahmm_gui.fold.summaries import Summaries
+from ahmm_gui.fold.wording import guidance
 from ahmm_gui.widgets import tooltip
 from engine.formats.limits import MAX_WINDOW_RECORDS
 
@@ -99,7 +100,16 @@ class SequenceTableModel(QAbstractTableModel):
         record = item.entry.record
         mutations = self.value(item, COLUMN_INDEX["mutations"])
         unfamiliar = "Unlike the training data: trust it less." if status(item) == "Unfamiliar" else ""
-        lines = (record.name, record.description, record.family, mutations, item.entry.error, unfamiliar)
+        steered = guidance(item.entry) and f"Folded with {guidance(item.entry)}."
+        lines = (
+            record.name,
+            record.description,
+            record.family,
+            mutations,
+            item.entry.error,
+            steered,
+            unfamiliar,
+        )
         return tooltip("\n".join(str(line)[:300] for line in lines if line))
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:

@@ -1,20 +1,21 @@
 """The table of sequences, with its filter."""
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSize, Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QLineEdit, QTableView
+from collections.abc import Sequence
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt
+from PySide6.QtWidgets import QLineEdit
 
 from ahmm_gui import theme
 from ahmm_gui.fold.columns import COLUMN_INDEX, COLUMNS
 from ahmm_gui.fold.document import Document, Item
 from ahmm_gui.fold.summaries import Summaries
 from ahmm_gui.fold.table_model import SequenceTableModel
+from ahmm_gui.fold.table_view import SequenceTableView
 from ahmm_gui.fold.viewpoint import Viewpoint
 from ahmm_gui.fold.wording import counted, runs_of
 from ahmm_gui.widgets import Card, label, row
 
 _Flag = QItemSelectionModel.SelectionFlag
-_NAME_SAMPLE = "tRNA-Phe-GAA"
 
 
 class TablePanel(Card):
@@ -29,9 +30,9 @@ class TablePanel(Card):
         self.filter = QLineEdit(placeholderText="Filter by name, family or status", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter sequences")
         self.filter.addAction(theme.icon("search"), QLineEdit.ActionPosition.LeadingPosition)
-        self.filter.textChanged.connect(self.model.set_filter)
+        self.filter.textChanged.connect(self._filter)
         self.count = label(role="muted")
-        self.view = self._make_view()
+        self.view = SequenceTableView(self.model)
         self.body.setContentsMargins(6, 8, 6, 4)
         self.body.addLayout(row(self.filter, self.count))
         self.body.addWidget(self.view)
@@ -42,31 +43,6 @@ class TablePanel(Card):
         document.setup_changed.connect(self._follow_setup)
         viewpoint.changed.connect(self._follow_viewpoint)
         self._follow_setup()
-
-    def _make_view(self) -> QTableView:
-        view = QTableView(showGrid=False, wordWrap=False)
-        view.setTabKeyNavigation(False)
-        view.setAlternatingRowColors(True)
-        view.setAccessibleName("Sequences")
-        view.setModel(self.model)
-        view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-        view.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-        view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        metrics = view.fontMetrics()
-        view.verticalHeader().hide()
-        view.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        view.verticalHeader().setDefaultSectionSize(metrics.height() + 8)
-        header = view.horizontalHeader()
-        header.setHighlightSections(False)
-        header.setMinimumSectionSize(24)
-        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        header.setSortIndicatorClearable(True)
-        view.setSortingEnabled(True)
-        for index, column in enumerate(COLUMNS):
-            widest = max(metrics.horizontalAdvance(text) for text in (column.title, column.sample))
-            header.resizeSection(index, widest + 12)
-        return view
 
     def selected_items(self) -> list[Item]:
         selection = self.view.selectionModel().selection()
@@ -86,38 +62,31 @@ class TablePanel(Card):
         order = Qt.SortOrder.DescendingOrder if descending else Qt.SortOrder.AscendingOrder
         self.view.sortByColumn(COLUMN_INDEX.get(key, -1), order)
 
-    def sizeHint(self) -> QSize:
-        header = self.view.horizontalHeader()
-        usual = sum(
-            header.sectionSize(k) for k, column in enumerate(COLUMNS) if k and not column.needs_wild_type
-        )
-        return QSize(usual + self.fontMetrics().horizontalAdvance(_NAME_SAMPLE) + 30, 400)
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit_name_column()
-
-    def _fit_name_column(self) -> None:
-        """Names get the room that is left; where that is too little, the table scrolls sideways."""
-        header = self.view.horizontalHeader()
-        left = self.view.width() - 14 - (header.length() - header.sectionSize(0))
-        header.resizeSection(0, max(left, self.fontMetrics().horizontalAdvance(_NAME_SAMPLE)))
-
     def _follow_setup(self) -> None:
-        no_wild_type = self._document.setup.wild_type is None
+        """Columns that would be empty are hidden."""
+        setup = self._document.setup
         for index, column in enumerate(COLUMNS):
-            self.view.setColumnHidden(index, column.needs_wild_type and no_wild_type)
-        self._fit_name_column()
-        self._replace_vanished()
+            self.view.setColumnHidden(index, column.needs_wild_type and setup.wild_type is None)
+        self.view.setColumnHidden(
+            COLUMN_INDEX["f1"], not any(item.entry.record.structures for item in setup.items)
+        )
+        self.view.fit_names()
+        self._count_rows()
+        self._keep_current_among(setup.items)
 
-    def _replace_vanished(self) -> None:
+    def _filter(self, text: str) -> None:
+        self.model.set_filter(text)
+        self._keep_current_among(self.model.rows or self._document.items)
+
+    def _count_rows(self) -> None:
         shown, total = len(self.model.rows), len(self._document.items)
         self.count.setText(counted(total, "sequence") if shown == total else f"{shown:,} of {total:,}")
-        if self._viewpoint.item not in (self.model.rows or self._document.items):
-            candidates = self.model.rows or self._document.items
-            self._viewpoint.show(
-                candidates[min(self._current_row, len(candidates) - 1)] if candidates else None
-            )
+
+    def _keep_current_among(self, items: Sequence[Item]) -> None:
+        """If the current sequence has gone, show the one that took its place."""
+        if self._viewpoint.item not in items:
+            rows = self.model.rows or items
+            self._viewpoint.show(rows[min(self._current_row, len(rows) - 1)] if rows else None)
 
     def _show_current_row(self) -> None:
         index = self.view.currentIndex()
@@ -138,7 +107,7 @@ class TablePanel(Card):
             selection.select(self.model.index(run[0], 0), self.model.index(run[-1], len(COLUMNS) - 1))
         self.view.selectionModel().select(selection, _Flag.Select)
         self._mark_current(scroll=False)
-        self._replace_vanished()
+        self._count_rows()
 
     def _follow_viewpoint(self) -> None:
         index = self.view.currentIndex()

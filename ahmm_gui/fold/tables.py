@@ -6,6 +6,7 @@ from dataclasses import replace
 from ahmm_gui.fold.columns import COLUMNS
 from ahmm_gui.fold.document import Item
 from ahmm_gui.fold.summaries import summarise
+from ahmm_gui.fold.wording import guidance
 from engine.decoder import PARAMETER_NAMES
 from engine.rna import Record
 from engine.storage.project import Entry
@@ -16,7 +17,15 @@ Row = tuple[object, ...]
 def sequence_rows(items: Iterable[Item], wild_type: Entry | None) -> Iterator[Row]:
     """The table as it is shown, followed by what it has no room for."""
     columns = [column for column in COLUMNS if wild_type or not column.needs_wild_type]
-    yield *(column.key for column in columns), "problem", "family", "model", "sequence", "structure"
+    yield (
+        *(column.key for column in columns),
+        "problem",
+        "family",
+        "model",
+        "folded_with",
+        "sequence",
+        "structure",
+    )
     for item in items:
         entry, prediction = item.entry, item.entry.prediction
         summary = summarise(entry, wild_type)
@@ -26,6 +35,7 @@ def sequence_rows(items: Iterable[Item], wild_type: Entry | None) -> Iterator[Ro
             entry.error,
             entry.record.family,
             prediction.model if prediction else None,
+            guidance(entry),
             entry.record.sequence,
             prediction.structure.dot_bracket() if prediction else None,
         )

@@ -48,6 +48,7 @@ class SequenceTrack(QAbstractScrollArea):
         self.brackets = ""
         self._fills: Ints | None = None
         self._matched: frozenset[int] = frozenset()
+        self._mutated: frozenset[int] = frozenset()
         self._anchor = 0
         self._rows: tuple[str, ...] = ("Sequence", "Structure", "State")
         self.setAccessibleName("Sequence, structure and hidden states")
@@ -65,6 +66,8 @@ class SequenceTrack(QAbstractScrollArea):
         figure = subject.figure(self._viewpoint.colouring, figure_theme()) if subject else None
         self.figure, self._fills = figure, base_colours(figure).values if figure else None
         self.brackets = subject.structure.dot_bracket() if subject and subject.has_structure else ""
+        variant = subject.summary.variant if subject and subject.summary else None
+        self._mutated = variant.mutated() if variant else frozenset()
         probed = ("Reactivity",) if figure and figure.reactivities else ()
         self._rows = (*probed, "Sequence", "Structure", "State")
         self.setFixedHeight(_RULER + _ROW * len(self._rows) + 13)
@@ -215,6 +218,9 @@ class SequenceTrack(QAbstractScrollArea):
             box, fill = self.cell(base), QColor.fromRgba(int(fills[base]))
             painter.fillRect(box, fill)
             draw_text(painter, box, figure.sequence[base], ink_on_fill(fill))
+            if base in self._mutated:
+                painter.setPen(QPen(QColor.fromRgba(figure.theme.red), 2))
+                painter.drawRect(box.adjusted(1, 1, -1, -1))
             if figure.reactivities:
                 self._paint_bar(painter, figure, base)
             if not self.brackets:

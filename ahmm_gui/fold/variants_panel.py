@@ -6,7 +6,7 @@ from dataclasses import replace
 from ahmm_gui.fold.analysis import AnalysisPanel, ResultList
 from ahmm_gui.fold.context import Context
 from ahmm_gui.fold.summaries import Summary
-from ahmm_gui.fold.wording import change_text, counted
+from ahmm_gui.fold.wording import change_text
 from ahmm_gui.widgets import button, column, label, row
 from engine.folding import Folder, FoldOptions, Prediction
 from engine.folding.compensation import Compensation, SearchProgress, find_compensations
@@ -125,7 +125,7 @@ class VariantsPanel(AnalysisPanel):
         latest = next((step for step in reversed(steps) if isinstance(step, SearchProgress)), None)
         if latest is None or self.request is None:
             return
-        self._outcome = f"Of {counted(latest.done, 'change')} tried, {len(latest.found):,} bring pairs back."
+        self._outcome = f"Changes that bring pairs back: {len(latest.found):,} of {latest.done:,} tried."
         if latest.found[:_MAX_LISTED] != self.found:
             self.found, entry = latest.found[:_MAX_LISTED], self.request.entry
             names = (

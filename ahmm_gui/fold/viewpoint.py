@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import count, takewhile
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
@@ -63,6 +64,11 @@ class Subject:
     def has_structure(self) -> bool:
         return bool(self.entry.shown or self.prediction or self.entry.record.reference)
 
+    @property
+    def settled(self) -> bool:
+        """Whether there is a structure, and it is not one left over from before an edit."""
+        return self.has_structure and self.prediction is self.entry.prediction
+
     @cached_property
     def pair_of_base(self) -> dict[int, Pair]:
         return {base: pair for pair in self.structure.pairs for base in pair}
@@ -92,7 +98,12 @@ class Subject:
 
     def helix(self, pair: Pair) -> list[Pair]:
         """The shown structure's stack that holds `pair`; just `pair` if it is in none."""
-        return next((stem for stem in self.structure.stems() if pair in stem), [pair])
+        (i, j), shown = pair, self.pair_of_base
+        if shown.get(i) != pair:
+            return [pair]
+        while shown.get(i - 1) == (i - 1, j + 1):
+            i, j = i - 1, j + 1
+        return list(takewhile(lambda each: shown.get(each[0]) == each, zip(count(i), count(j, -1))))
 
     def base_marks(self, base: int) -> Marks:
         """The base, with its pair if it has one."""
@@ -140,6 +151,7 @@ class Viewpoint(QObject):
         self.cursor: int | None = None
         """The base that was last clicked or moved to, which typing changes."""
         document.entries_changed.connect(self._refresh_if_among)
+        document.edited.connect(self.show)
         summaries.changed.connect(self._refresh_if_among)
 
     def subject_of(self, item: Item) -> Subject:

@@ -52,4 +52,3 @@ class Welcome(QWidget):
         formats = "Or drop files here: FASTA, dot-bracket, CT, BPSEQ, Stockholm, GenBank, CSV, Excel."
         card.body.addWidget(label(formats, "muted", wrap=True))
         self.setLayout(column(None, row(None, card, None), None))
-        self.setFocusProxy(self.text)

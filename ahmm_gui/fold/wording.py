@@ -45,3 +45,21 @@ def change_text(change: PairChange) -> str:
 def numbering_note(entry: Entry) -> str:
     """To follow a message of the engine's, which knows nothing of renumbering."""
     return "" if entry.first_number == 1 else " Positions here count from 1 at the 5′ end."
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def sentence(text: str) -> str:
+    return capitalised(text).removesuffix(".") + "."
+
+
+def guidance(entry: Entry) -> str:
+    """What steers the fold besides the sequence."""
+    used = {
+        "reactivities": entry.use_reactivities and entry.record.reactivities is not None,
+        "constraints": bool(entry.options.constraints),
+        "edited parameters": entry.options.parameters is not None,
+    }
+    return ", ".join(name for name, is_used in used.items() if is_used)

@@ -90,6 +90,8 @@ class FoldWorkspace(Workspace):
         right = QWidget()
         right.setLayout(column(upper, self.track_panel))
         self._columns = _splitter(self.table, right, stretched=1)
+        self._columns.setStretchFactor(0, 1)
+        self._columns.setSizes([3000, 7000])
         self._stack = QStackedWidget()
         self._stack.addWidget(self.welcome)
         self._stack.addWidget(self._columns)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QContextMenuEvent, QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QTabBar
 
+from ahmm_gui.fold import population, table_model
 from ahmm_gui.fold.columns import COLUMN_INDEX
 
 LEFT = Qt.MouseButton.LeftButton
@@ -168,8 +169,10 @@ class User:
 
 
 @pytest.fixture
-def start(qtbot, open_window, answers):
+def start(qtbot, open_window, answers, monkeypatch):
     """Each call starts the program again."""
+    monkeypatch.setattr(population, "_PAUSE_MS", 5)
+    monkeypatch.setattr(table_model, "_REFRESH_MS", 5)
     return lambda: User(qtbot, open_window("fold"), answers)
 
 

@@ -14,7 +14,7 @@ def test_typing_changes_a_base_and_marks_the_lost_pair(hairpins):
     user.press("C")
     assert user.entry.record.sequence == "GGCC" + user.SEQUENCE[4:]
     assert (3, 16) not in user.pairs and (3, 16) in user.track.figure.changed
-    assert user.fold.figures.comparison.currentText() == "Fold before G4C"
+    assert user.fold.figures.comparison.currentText() == "Fold before the edit"
     edited = user.entry
     user.press("Ctrl+Z")
     assert user.entry is before
@@ -127,3 +127,20 @@ def test_constraints_typed_as_dot_bracket(hairpins):
     assert "4 symbols for 46 bases" in user.answers.messages[0]
     assert len(user.answers.messages) == 1
     assert user.entry.options.constraints == Constraints(forced={(0, 26)}, unpaired={1, 2})
+
+
+def test_undo_shows_the_sequence_that_it_changes(hairpins, tmp_path):
+    user = hairpins
+    user.paste(">other\nGGGGAAAACCCC")
+    user.fold.context.editor.force_unpaired([0])
+    user.select("hairpins")
+    assert [row["folded_with"] for row in user.export_table(tmp_path / "table.csv")] == ["", "constraints"]
+    user.press("Ctrl+Z")
+    assert user.entry.record.name == "other" and user.fold.table.selected_items() == [user.viewpoint.item]
+
+
+def test_new_work_uses_the_default_model(start, shell):
+    mine = shell.library.add(shipped_model_path(), "Mine")
+    shell.library.make_default(mine)
+    user = start()
+    assert user.document.setup.model == mine.path and user.fold.models.model.currentText() == "Mine"

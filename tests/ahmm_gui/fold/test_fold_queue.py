@@ -106,3 +106,20 @@ def test_a_fold_that_a_setting_overtook_is_not_kept(user, gate):
     gate.set()
     user.wait()
     assert all(j - i <= 12 for item in user.document.items for i, j in item.entry.prediction.structure.pairs)
+
+
+def test_the_fold_before_an_edit_is_shown_meanwhile_but_not_exported(hairpins, gate):
+    user, before = hairpins, hairpins.entry.prediction
+    user.fold.context.editor.change_bases({3: "C"})
+    assert user.viewpoint.subject.prediction is before and user.column("status") == ["Waiting"]
+    user.fold.exports.structure("ct")
+    assert "until the sequence has been folded" in user.answers.messages[0]
+
+
+def test_an_edit_stops_the_scan_that_it_outdates(hairpins, gate):
+    user = hairpins
+    user.tab("Mutations")
+    user.click(user.fold.figures.scan.start, wait=False)
+    assert user.fold.figures.scan.job.active
+    user.fold.context.editor.change_bases({3: "C"})
+    assert not user.fold.figures.scan.job.active

@@ -16,6 +16,8 @@ def test_the_empty_window_leads_to_an_example(user):
     assert not user.fold.banner.isVisible()
     user.press("Ctrl+Z")
     assert user.fold.welcome.isVisible() and user.viewpoint.item is None
+    user.press("Ctrl+Y")
+    assert len(user.column("name")) == 5
 
 
 def test_examples_hold_only_possible_pairs_and_one_pseudoknot():

@@ -132,7 +132,7 @@ def test_find_the_worst_of_a_folder_of_references(user, tmp_path):
     user.select("wrong")
     user.tab("Arcs")
     user.pick(user.fold.figures.colouring, "Agreement")
-    assert "F1 0.00 against the reference" in user.fold.figures.headline.facts.text()
+    assert "F1 0.00 vs reference" in user.fold.figures.headline.facts.text()
     drawn = {tuple(pair) for pair in user.pane("arcs").scene.targets.pairs.tolist()}
     assert drawn == user.pairs | references["wrong"]
     figure = user.export(tmp_path / "worst.svg", "Arc Diagram", figure_format="svg")
