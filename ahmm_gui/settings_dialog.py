@@ -52,7 +52,7 @@ class SettingsDialog(QDialog):
         buttons = row(None, button("Cancel", self.reject), self.save_button)
         self.setLayout(column(form, self.varna_state, None, buttons, margin=16))
         self.save_button.setDefault(True)
-        self.resize(600, 400)
+        self.resize(600, 360)
         self.finished.connect(lambda: self._search.cancel())
         self._check_varna()
 

@@ -13,6 +13,14 @@ def steps():
     yield lambda: window.ready
     window.current.open_text(">unsaved\\nGGGGCGAAAGCCCC\\n")
     yield lambda: any(slot.load()[0].entries for slot in RecoverySlot.existing())
+    train = window.workspaces["train"]
+    train.data_card.add_practice_family()
+    train.recipe_card.batch_bases.setValue(100)
+    train.recipe_card.steps.setValue(10)
+    yield train.recipe_card.start_button.isEnabled
+    train.session.progressed.connect(lambda steps: steps[-1].best and train.session.pause())
+    train.recipe_card.start_button.click()
+    yield lambda: train.session.state.name == "PAUSED"
     print("ready to be killed", flush=True)
     yield lambda: False
 
@@ -36,7 +44,7 @@ def test_the_self_test_passes_and_leaves_the_users_folders_alone(ahmm_home):
     assert not list(ahmm_home.iterdir())
 
 
-def test_work_is_recovered_after_a_kill(qtbot, open_window, answers):
+def test_work_and_training_are_recovered_after_a_kill(qtbot, open_window, answers):
     with subprocess.Popen(
         [sys.executable, "-c", WORK_UNTIL_KILLED], stdout=subprocess.PIPE, text=True
     ) as process:
@@ -47,3 +55,9 @@ def test_work_is_recovered_after_a_kill(qtbot, open_window, answers):
     qtbot.waitUntil(lambda: not window.document.busy)
     assert [record.name for record in window.shell.loaded_records()] == ["unsaved"]
     assert window.document.modified and len(RecoverySlot.existing()) == 1
+    session, steps = window.workspaces["train"].session, []
+    qtbot.waitUntil(lambda: session.left_over)
+    session.progressed.connect(lambda batch: steps.extend(progress.step for progress in batch))
+    session.resume()
+    qtbot.waitUntil(lambda: session.model is not None, timeout=300_000)
+    assert steps[0] >= 2 and steps[-1] == 10

@@ -1,6 +1,7 @@
 """Real, short training runs, driven through the buttons."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import Qt
@@ -8,6 +9,8 @@ from PySide6.QtCore import Qt
 from ahmm_gui.train.session import State
 from engine import AhmmError
 from engine.estimator.model_file import read_model_info, shipped_model_path
+from engine.folding import Folder
+from engine.formats import read_records, write_records
 from engine.paths import resource
 from engine.storage import training_run
 from engine.storage.training_run import run_folders
@@ -124,6 +127,23 @@ def test_a_finished_run_is_judged_and_joins_the_library(open_window, begin, clic
     assert not run_folders()
     click(page.new_button)
     assert train.recipe_card.isVisible()
+
+
+def test_a_preset_from_scratch_is_plainly_not_better(open_window, click, until):
+    folder = Folder()  # Nothing can beat a model on its own predictions.
+    records = [replace(each, structures=(folder.fold(each).structure,)) for each in read_records([FAMILY])]
+    train = open_window("train").current
+    train.open_text("".join(write_records(records, "dbn")))
+    train.recipe_card.from_scratch.click()
+    train.recipe_card.presets.setCurrentIndex(train.recipe_card.presets.findData("paper-trna"))
+    train.recipe_card.steps.setValue(2)
+    train.recipe_card.batch_bases.setValue(100)
+    click(train.recipe_card.start_button)
+    until(lambda: train.session.state is State.FINISHED and train.session.to_beat)
+    assert train.session.model.info.preset == "paper-trna"
+    assert train.session.to_beat == 1
+    assert "is not better than the shipped model" in train.run_page.banner.message.text()
+    assert not train.run_page.default_button.isVisible()
 
 
 def test_a_failure_ends_with_a_message_and_the_best_model_intact(
