@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Bools, Ints
 from engine.drawing.figure import Figure
 from engine.drawing.frame import ColourBar, Key, Swatch
-from engine.drawing.theme import Theme, mix, ramp
+from engine.drawing.theme import LIGHT, Theme, luminance, mix, ramp
 from engine.rna import Structure
 from engine.rna.alphabet import BASES, UNKNOWN, encode
 
@@ -21,7 +21,7 @@ class Colours(NamedTuple):
 
 def tint(theme: Theme, colour: int) -> int:
     """A line's colour, softened for filling a base."""
-    return mix(colour, theme.background, 0.42)
+    return mix(colour, LIGHT.background, 0.42 if luminance(theme.background) > 0.5 else 0.12)
 
 
 def base_fills(theme: Theme) -> dict[str, int]:

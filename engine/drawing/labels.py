@@ -30,7 +30,8 @@ def _room(centres: Points, half: complex, others: Points, other_halves: Points |
 
 
 def _neighbours(anchors: Points, others: Points, within: float) -> list[Ints]:
-    radii = np.concatenate([np.full(len(anchors), within / 2), np.full(len(others), within / 2)])
+    """For each anchor, the indices of the `others` near it."""
+    radii = np.concatenate([np.full(len(anchors), within), np.zeros(len(others))])
     a, b = touching_discs(np.concatenate([anchors, others]), radii)
     wanted = (a < len(anchors)) & (b >= len(anchors))
     order = np.argsort(a[wanted])

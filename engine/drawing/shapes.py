@@ -6,7 +6,7 @@ takes them: one for the batch, or an array of shape (k,). Lines have round ends 
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -157,6 +157,7 @@ _LETTER_WIDTHS = {
 }
 
 
+@lru_cache(maxsize=256)
 def text_width(text: str, size: float, bold: bool = False) -> float:
     """About the width of `text` in the widest of `FONT_FAMILIES`, since a scene has no font to measure."""
     letters = sum(_LETTER_WIDTHS.get(letter, 0.64 if letter < "\u2e80" else 1.0) for letter in text)

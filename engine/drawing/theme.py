@@ -72,7 +72,7 @@ _SHIFTS = np.array([16, 8, 0])
 
 
 def _channels(colours: int | Ints | tuple[int, ...]) -> Floats:
-    return (np.asarray(colours, dtype=np.int64)[..., None] >> _SHIFTS & 0xFF).astype(float)
+    return np.asarray(np.asarray(colours, dtype=np.int64)[..., None] >> _SHIFTS & 0xFF, dtype=float)
 
 
 def _packed(channels: Floats) -> Ints:
