@@ -24,7 +24,8 @@ TABS = {
     "scatter": ("Scatter", "All the sequences by their parameters", ("scatter",)),
 }
 """Each tab's title, tooltip and parts."""
-_FIRST_SHARE = 0.62
+_FIRST_SHARE = 0.6
+_ARCS_ASPECT = 2.0  # About the width of an arc diagram over its height.
 
 COLOURING_NAMES = {
     "probability": "Probability",
@@ -130,14 +131,15 @@ class FigurePanel(Card):
         self._reorient()
 
     def _orientation(self) -> Qt.Orientation:
-        """The arcs go beside the structure or below it, whichever leaves the structure larger."""
-        scene = self.panes["structure"].scene
+        """The arcs go beside the structure or below it, whichever leaves the two larger."""
+        scene, room = self.panes["structure"].scene, self._splitter.size()
         if self.tab != "overview" or scene is None:
             return Qt.Orientation.Horizontal if self.tab == "overview" else Qt.Orientation.Vertical
-        across = self._splitter.width() / scene.bounds.width
-        down = self._splitter.height() / scene.bounds.height
-        beside = min(_FIRST_SHARE * across, down) > min(across, _FIRST_SHARE * down)
-        return Qt.Orientation.Horizontal if beside else Qt.Orientation.Vertical
+        first, second = _FIRST_SHARE, 1 - _FIRST_SHARE
+        across, down = room.width() / scene.bounds.width, room.height() / scene.bounds.height
+        beside = min(first * across, down) * min(second * room.width(), _ARCS_ASPECT * room.height())
+        below = min(across, first * down) * min(room.width(), _ARCS_ASPECT * second * room.height())
+        return Qt.Orientation.Horizontal if beside > below else Qt.Orientation.Vertical
 
     def _reorient(self) -> None:
         if self._splitter.orientation() != self._orientation():

@@ -33,6 +33,7 @@ class ScanPanel(AnalysisPanel):
         bar = row(self.start, self.message, self.export)
         bar.setStretch(1, 1)
         self.setLayout(column(bar, self.plot, margin=4))
+        self.setMinimumHeight(self.plot.minimumHeight() + 3 * self.fontMetrics().height() + 12)
 
     def refresh(self) -> None:
         subject, current = self.context.viewpoint.subject, self.up_to_date

@@ -50,6 +50,7 @@ class SequenceTrack(QAbstractScrollArea):
         self._matched: frozenset[int] = frozenset()
         self._mutated: frozenset[int] = frozenset()
         self._anchor = 0
+        self._gutter, self._cell = self.fontMetrics().horizontalAdvance("Reactivity") + 2, _WIDEST
         self._rows: tuple[str, ...] = ("Sequence", "Structure", "State")
         self.setAccessibleName("Sequence, structure and hidden states")
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -81,16 +82,10 @@ class SequenceTrack(QAbstractScrollArea):
     def _length(self) -> int:
         return len(self.figure.sequence) if self.figure else 0
 
-    @property
-    def _gutter(self) -> int:
-        return self.fontMetrics().horizontalAdvance("Reactivity") + 2
-
-    @property
-    def _cell(self) -> int:
-        return min(max((self.viewport().width() - self._gutter) // max(self._length, 1), _NARROWEST), _WIDEST)
-
     def _update_range(self) -> None:
-        in_view = max(1, (self.viewport().width() - self._gutter) // self._cell)
+        room = self.viewport().width() - self._gutter
+        self._cell = min(max(room // max(self._length, 1), _NARROWEST), _WIDEST)
+        in_view = max(1, room // self._cell)
         self.horizontalScrollBar().setPageStep(in_view)
         self.horizontalScrollBar().setRange(0, max(0, self._length - in_view))
         self.viewport().update()

@@ -68,7 +68,25 @@ class FoldWorkspace(Workspace):
         self._connect()
 
     def _lay_out(self) -> None:
+        """From the outside in, since Qt restyles a widget and all it holds whenever it changes parent."""
+        self._stack, self._columns, upper, right = QStackedWidget(), QSplitter(), QSplitter(), QWidget()
+        layout = column(self.banner, self._stack, margin=8)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self._stack.addWidget(self.welcome)
+        self._stack.addWidget(self._columns)
+        side = Card()
+        _split(self._columns, {self.table: 3000, right: 7000}, kept_open=1)
+        right.setLayout(column(upper, self.track_panel))
+        _split(upper, {self.figures: 10_000, side: 1}, kept_open=0)
+        upper.setStretchFactor(0, 1)
+        for card in (self.table, side):
+            self.figures.panels_shown.toggled.connect(card.setVisible)
+
         self.side = QTabWidget(usesScrollButtons=False)
+        self.side.tabBar().setStyleSheet("QTabBar::tab { padding: 7px; }")  # Five must fit a narrow panel.
+        side.body.setContentsMargins(1, 2, 1, 4)
+        side.body.addWidget(self.side)
         self._pages: dict[QWidget, QScrollArea] = {}
         for title, panel in (
             ("Parameters", self.parameters),
@@ -79,25 +97,6 @@ class FoldWorkspace(Workspace):
         ):
             self._pages[panel] = scrolling(panel)
             self.side.addTab(self._pages[panel], title)
-        self.side.tabBar().setStyleSheet("QTabBar::tab { padding: 7px; }")  # Five must fit a narrow panel.
-        side = Card()
-        for card in (self.table, side):
-            self.figures.panels_shown.toggled.connect(card.setVisible)
-        side.body.setContentsMargins(1, 2, 1, 4)
-        side.body.addWidget(self.side)
-        upper = _splitter(self.figures, side, stretched=0)
-        upper.setSizes([10_000, 1])
-        right = QWidget()
-        right.setLayout(column(upper, self.track_panel))
-        self._columns = _splitter(self.table, right, stretched=1)
-        self._columns.setStretchFactor(0, 1)
-        self._columns.setSizes([3000, 7000])
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self.welcome)
-        self._stack.addWidget(self._columns)
-        layout = column(self.banner, self._stack, margin=8)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
 
     def _connect(self) -> None:
         context, table_view = self.context, self.table.view
@@ -230,10 +229,8 @@ class FoldWorkspace(Workspace):
         (self.selection_menu if on_selection else self.commands.drawing_menu).popup(position)
 
 
-def _splitter(first: QWidget, second: QWidget, stretched: int) -> QSplitter:
-    splitter = QSplitter()
-    splitter.addWidget(first)
-    splitter.addWidget(second)
-    splitter.setStretchFactor(stretched, 1)
-    splitter.setCollapsible(stretched, False)
-    return splitter
+def _split(splitter: QSplitter, shares: dict[QWidget, int], kept_open: int) -> None:
+    for widget in shares:
+        splitter.addWidget(widget)
+    splitter.setSizes(list(shares.values()))
+    splitter.setCollapsible(kept_open, False)
