@@ -1,8 +1,9 @@
 """The paper's experiment: fit 20,000 sequences of 17 symbols from a known model, and measure held-out KL.
 
-python benchmarks/h1mm_recovery.py                  the six test models, beside the HMM
+python benchmarks/h1mm_recovery.py                  the six test models
+python benchmarks/h1mm_recovery.py --hmm            the same, fitted by an ordinary HMM
 python benchmarks/h1mm_recovery.py --random 10      models drawn afresh
-python benchmarks/h1mm_recovery.py --search tournament --no-hmm
+python benchmarks/h1mm_recovery.py --search tournament
 """
 
 import argparse
@@ -66,7 +67,8 @@ def main() -> None:
     parser.add_argument("models", nargs="*", type=Path, default=sorted(MODELS.glob("h?.json")))
     parser.add_argument("--random", type=int, default=0, metavar="N", help="draw N models of 4 to 8 states")
     parser.add_argument("--search", choices=SEARCHES, default=SEARCHES[0])
-    parser.add_argument("--no-hmm", action="store_true")
+    parser.add_argument("--hmm", action="store_true", help="fit the baseline instead")
+    parser.add_argument("--skip", type=int, default=0, metavar="N", help="leave out the first N models")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--threads", type=int, default=1)
     arguments = parser.parse_args()
@@ -79,29 +81,19 @@ def main() -> None:
     } or {path.stem: h1mm.load_model(path) for path in arguments.models}
     list(h1mm.warm_up())
 
-    print(
-        "| Model | States | KL | Standard error | CPU s | HMM states | HMM KL | HMM CPU s |\n"
-        + "|---" * 8
-        + "|"
-    )
-    for name, truth in truths.items():
+    print("| Truth | States fitted | KL | Standard error | CPU s |\n" + "|---" * 5 + "|")
+    for name, truth in list(truths.items())[arguments.skip :]:
         data = h1mm.sample(truth, SEQUENCES, LENGTH, seed).observations
         began = time.process_time()
-        model = h1mm.fit(
-            data, h1mm.FitOptions(truth.states, search=arguments.search, seed=seed), threads
-        ).model
+        if arguments.hmm:
+            model = fitted_hmm(data, hmm_states(truth.states), seed, threads)
+        else:
+            model = h1mm.fit(
+                data, h1mm.FitOptions(truth.states, search=arguments.search, seed=seed), threads
+            ).model
         seconds = time.process_time() - began
         nats, error = h1mm.kl_divergence(truth, model, LENGTH, SEQUENCES, seed)
-        baseline = "| |"
-        if not arguments.no_hmm:
-            began = time.process_time()
-            hmm = fitted_hmm(data, hmm_states(truth.states), seed, threads)
-            hmm_seconds = time.process_time() - began
-            hmm_nats = h1mm.kl_divergence(truth, hmm, LENGTH, SEQUENCES, seed).nats
-            baseline = f"{hmm.states} | {hmm_nats:.3f} | {hmm_seconds:.0f}"
-        print(
-            f"| {name} | {truth.states} | {nats:.4f} | {error:.4f} | {seconds:.0f} | {baseline} |", flush=True
-        )
+        print(f"| {name} | {model.states} | {nats:.4f} | {error:.4f} | {seconds:.0f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """One E-step over 20,000 sequences of 17 symbols, beside one hmmlearn iteration with √5 times the states.
 
-Both run on one thread, in turns; each time is the least CPU time of three.
+Both run on one thread, in turns; each time is the lesser CPU time of two.
 """
 
 import logging
@@ -38,7 +38,7 @@ def compare(path: Path) -> str:
     peer.init_params = ""
     turns = [
         (seconds(lambda: evaluate(model, blocks)), seconds(lambda: peer.fit(column, lengths)))
-        for _ in range(3)
+        for _ in range(2)
     ]
     ours, theirs = 1000 * np.min(turns, axis=0)
     return f"| {truth.states} | {ours:.0f} | {peer.n_components} | {theirs:.0f} | {theirs / ours:.0f} |"

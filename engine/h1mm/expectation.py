@@ -96,9 +96,13 @@ def total_counts(parts: Iterable[Counts]) -> Counts:
     )
 
 
+def highest_fast_cap(states: int, length: int) -> int:
+    """The highest cap on the counter at which a block of this length stays within `BLOCK_BYTES`."""
+    return BLOCK_BYTES // (length * (states + 1) * WIDTH * 4) - 1
+
+
 def _fits_in_memory(model: AnyModel, length: int) -> bool:
-    levels = length * (min(length // 4, model.highest_counter) + 1)
-    return levels * (model.states + 1) * WIDTH * 4 <= BLOCK_BYTES
+    return min(length // 4, model.highest_counter) <= highest_fast_cap(model.states, length)
 
 
 def expected_counts(model: AnyModel, blocks: Blocks, chosen: Ints | None = None) -> Counts:

@@ -13,7 +13,7 @@ import numpy as np
 from engine.arrays import Ints
 from engine.h1mm import variation
 from engine.h1mm.climbing import maximisation_step, noisy_climb
-from engine.h1mm.expectation import Blocks, block_costs
+from engine.h1mm.expectation import Blocks, block_costs, highest_fast_cap
 from engine.h1mm.likelihood import Evaluation, Kind, evaluate
 from engine.h1mm.model import Model
 from engine.threads import ordered_map
@@ -52,7 +52,11 @@ class _Breeder(Generic[Kind]):
         random = np.random.default_rng(seed)
         shuffled = [sequences[index] for index in random.permutation(len(sequences))]
         if isinstance(template, Model):
-            template = replace(template, counter_cap=min(template.highest_counter, _SEARCH_CAP))
+            # The search grows models by two states, and must stay on the fast route.
+            fast_cap = highest_fast_cap(template.states + 2, int(np.median(list(map(len, sequences)))))
+            template = replace(
+                template, counter_cap=min(template.highest_counter, _SEARCH_CAP, max(2, fast_cap))
+            )
         self._template: Kind = template
         self._seed = seed
         self._blocks = Blocks(shuffled, merge_equal=False, stop=stop)
@@ -141,7 +145,7 @@ def evolve(
     ]
     candidates: dict[int, Evaluation[Kind]] = {}
     done, total = 0, starts + sum(rounds)
-    last_stage = round(_STAGES[-1][1] * size * effort)
+    last_stage: int = round(_STAGES[-1][1] * size * effort)
     leading: list[float] = []
     for turn, alive in enumerate([starts, *rounds, *[_STAGES[-1][0]] * (2 * last_stage)]):
         candidates = _best_first(candidates, alive)

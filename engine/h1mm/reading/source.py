@@ -17,6 +17,7 @@ from engine.h1mm.reading.options import SEPARATORS, Ambiguity, ReadOptions
 
 _MAX_CELLS = 4 * MAX_TOTAL_SYMBOLS
 _COMMENT = re.compile(r"(?:^|[\s,;])#.*")
+_OTHER_SPACE = re.compile(r"[^\S\t]")
 _QUOTED_CELL = re.compile(r'(?:^|[\s,;])"[^\s",;][^"]*"(?:$|[\s,;])')
 
 
@@ -105,24 +106,14 @@ def sheet_rows(source: Source, options: ReadOptions, notes: list[str]) -> list[R
 
 
 def find_separator(lines: list[Line]) -> str:
-    """The key of `SEPARATORS` that most lines use; titles at the top and notes at the end have no say."""
+    """The key of `SEPARATORS` that most lines use; titles at the top and a note at the end have no say."""
     body = lines[min(5, len(lines) // 2) : len(lines) - (len(lines) > 3)]
-    texts = [" ".join(text.replace("\t", "\0").split()) for _, text in body[:: len(body) // 500 + 1]]
-    texts = [re.sub(r'"[^"]*"', "x", text) if _QUOTED_CELL.search(text) else text for text in texts]
-    if any(_QUOTED_CELL.search(text) for _, text in body[:20]) and not any(" " in text for text in texts):
-        fallback = "comma"  # One quoted cell a line.
-    else:
-        fallback = "none"
-    uses = {
-        name: sum(
-            mark.replace("\t", "\0") in text.strip("\0" if mark == " " else " ").rstrip("\0")
-            for text in texts
-        )
-        for name, mark in SEPARATORS.items()
-        if mark
-    }
-    most = max(uses.values())
-    return next(name for name, count in uses.items() if 2 * count > most) if most else fallback
+    texts = [_OTHER_SPACE.sub(" ", text).rstrip().lstrip(" ") for _, text in body[:: len(body) // 500 + 1]]
+    unquoted = [re.sub(r'"[^"]*"', "x", text) if _QUOTED_CELL.search(text) else text for text in texts]
+    uses = {name: sum(mark in text for text in unquoted) for name, mark in SEPARATORS.items() if mark}
+    if most := max(uses.values()):
+        return next(name for name, count in uses.items() if 2 * count > most)
+    return "none" if unquoted == texts else "comma"  # One quoted cell a line.
 
 
 def _split(lines: list[Line], separator: str) -> Iterator[Row]:
