@@ -107,7 +107,7 @@ def _key_shapes(key: Key, theme: Theme, x: float, y: float, scale: float) -> lis
         return [label(key.label, bounds_of([low]).x - 9 * scale, at_end=True), low, bar, high]
 
     centre, line = np.array([[x + 6 * scale, y]]), np.array([[[x, y], [x + 18 * scale, y]]])
-    symbol: Shape = {
+    symbols: dict[str, Shape] = {
         "disc": Discs(centre, key.colour, 6 * scale),
         "box": Boxes(np.array([[x, y - 5 * scale, 10 * scale, 10 * scale]]), key.colour),
         "ring": Discs(centre, key.colour, 5.5 * scale, 1.5 * scale),
@@ -116,5 +116,6 @@ def _key_shapes(key: Key, theme: Theme, x: float, y: float, scale: float) -> lis
         "line": Lines(line, key.colour, 2.5 * scale),
         "dashes": Lines(line, key.colour, 1.3 * scale, dashed=True),
         "halo": Lines(line + np.array([[4 * scale, 0], [0, 0]]), key.colour, 10 * scale),
-    }[key.kind]
+    }
+    symbol = symbols[key.kind]
     return [symbol, label(caption(key.label), bounds_of([symbol]).right + 5 * scale)]

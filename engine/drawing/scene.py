@@ -12,7 +12,7 @@ from engine.drawing.shapes import Curves, Discs, Rect, Shape
 from engine.rna.nesting import Pair
 
 _SAMPLES = np.linspace(0, 1, 49)[:, None]
-_CUBIC_WEIGHTS = [1, 3, 3, 1] * _SAMPLES ** np.arange(4) * (1 - _SAMPLES) ** np.arange(3, -1, -1)
+_CUBIC_WEIGHTS = np.array([1, 3, 3, 1]) * _SAMPLES ** np.arange(4) * (1 - _SAMPLES) ** np.arange(3, -1, -1)
 
 
 class Hit(NamedTuple):

@@ -136,7 +136,9 @@ class Circles:
     def widest_bow(self, angle: Floats, runs: Ints | slice = slice(None)) -> Floats:
         """The most that these runs may bow without touching the helices beside them."""
         steps = self.tree.steps[runs]
-        return np.clip((self._lean[runs] + angle / 2) * steps / np.maximum(steps - 1, 1), 0, _WIDEST_BOW)
+        return np.asarray(
+            np.clip((self._lean[runs] + angle / 2) * steps / np.maximum(steps - 1, 1), 0, _WIDEST_BOW)
+        )
 
     def widest_step(self, radius: Floats, angle: Floats, runs: Ints | slice = slice(None)) -> Floats:
         """The step of these runs when they bow as far as they may, or the gap between their ends if less."""

@@ -78,7 +78,7 @@ def find_contacts(circles: Circles, pose: Pose, margin: float) -> Contacts:
     if (found.needed - found.distance).max(initial=0) < 1:
         return found
     on_spokes = _spoke_contacts(circles, pose, min(max(margin, 0), 3))
-    return Contacts(*(np.concatenate(columns) for columns in zip(found, on_spokes, strict=True)))
+    return Contacts._make(np.concatenate(columns) for columns in zip(found, on_spokes, strict=True))
 
 
 def _spokes(circles: Circles, pose: Pose) -> tuple[Points, Points]:

@@ -30,7 +30,7 @@ _SOFTNESS = 0.2  # Keeps the barrier finite.
 
 
 def _moving(loops: Ints, along: Points) -> Gradient:
-    return Gradient(3 * loops[:, None] + [0, 1], np.column_stack([along.real, along.imag]))
+    return Gradient(np.column_stack([3 * loops, 3 * loops + 1]), np.column_stack([along.real, along.imag]))
 
 
 def _growing(loops: Ints, rate: Floats) -> Gradient:

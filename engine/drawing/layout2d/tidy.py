@@ -78,9 +78,9 @@ def _with_angles(circles: Circles, loop: int, points: Points, angles: Floats) ->
         branch = slice(tree.five[child], tree.three[child] + 1)
         turn = across[rank + 1] / old_across[rank + 1]
         result[branch] = ends[rank] + (points[branch] - points[branch.start]) * turn
-    run, rank = spread(steps - 1)
+    run, place = spread(steps - 1)
     bows = np.clip(unit_bow(np.abs(chords), steps), angles / 5, np.maximum(widest, angles / 5))
-    result[starts[run] + rank + 1] = arc_points(ends - chords, ends, steps, bows)
+    result[starts[run] + place + 1] = arc_points(ends - chords, ends, steps, bows)
     return result
 
 
