@@ -18,10 +18,12 @@ def write_scripts(folder: Path, python: str) -> None:
 def write_programs(folder: Path, runtime: str) -> None:
     """For Windows, as pip makes them: a launcher, a line that names Python, and a zip of what to run."""
     for command, module in COMMANDS.items():
-        launcher, python = ("w64", "pythonw") if command.endswith("-gui") else ("t64", "python")
+        windowed = command.endswith("-gui")
+        launcher, python = ("w64", "pythonw") if windowed else ("t64", "python")
+        preamble = template("wine.py") if windowed else ""
         script = io.BytesIO()
         with zipfile.ZipFile(script, "w") as archive:
-            archive.writestr("__main__.py", f"import {module}.__main__\n")
+            archive.writestr("__main__.py", f"{preamble}import {module}.__main__\n")
         shebang = f"#!<launcher_dir>\\{runtime}\\{python}.exe\r\n".encode()
         program = files("distlib").joinpath(f"{launcher}.exe").read_bytes()
         (folder / f"{command}.exe").write_bytes(program + shebang + script.getvalue())

@@ -7,6 +7,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from installer import icons, launchers, runtime
+from installer.base import NOTICES
 from installer.job import Job
 from installer.product import (
     COMMANDS,
@@ -95,7 +96,7 @@ def pack_deb(root: Path, job: Job) -> Path:
     write(
         usr / "share" / "doc" / PACKAGE / "copyright",
         f"{NAME} is under the GNU General Public License, version 3 or later.\n"
-        f"See LICENSE.txt and {runtime.NOTICES} in /opt/{PACKAGE}.\n",
+        f"See LICENSE.txt and {NOTICES} in /opt/{PACKAGE}.\n",
     )
     sums = (
         f"{hashlib.md5(path.read_bytes()).hexdigest()}  {path.relative_to(root)}\n" for path in files_in(root)

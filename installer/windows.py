@@ -6,7 +6,7 @@ from pathlib import Path
 from installer import icons, launchers, runtime
 from installer.job import Job
 from installer.product import NAME, PACKAGE, PROJECT, PYTHON, SHARED_TYPES, VERSION, WINDOWS
-from installer.tools import BuildError, files_in, run, say, size_of, template, write
+from installer.tools import BuildError, files_in, remove, run, say, size_of, template, write
 
 # Named so that the uninstaller, which deletes it whole, cannot meet a folder of the user's.
 RUNTIME = "ahmm-runtime"
@@ -17,6 +17,9 @@ _ROOM_FOR_THE_FOLDER = 90
 def build(job: Job) -> list[Path]:
     app = job.work / "app"
     runtime.assemble(WINDOWS, job.cache, app / RUNTIME, app / RUNTIME)
+    # The notices quote them all, and torch's lie too deep for Windows.
+    for licences in list((app / RUNTIME / WINDOWS.site_packages).glob("*.dist-info/licenses")):
+        remove(licences)
     return [pack(app, job)]
 
 

@@ -11,7 +11,8 @@ inside() {
         sh -c 'mount --rbind /dev "$0/dev" && exec chroot "$0" "$@"' "$root" \
         env -i PATH=/usr/sbin:/usr/bin LANG=C.UTF-8 DEBIAN_FRONTEND=noninteractive "$@"
 }
-as_user() { inside runuser -u biologist -- env HOME=/home/biologist sh -ec "cd; $1"; }
+# With no network, to show that the app needs none.
+as_user() { inside unshare --net runuser -u biologist -- env HOME=/home/biologist sh -ec "cd; $1"; }
 apt_install() { inside apt-get install -y -qq --no-install-recommends "$@" >/dev/null; }
 fail() { echo "FAILED: $1" >&2; exit 1; }
 
