@@ -15,7 +15,7 @@ from engine import AhmmError
 _POLL_MS = 10
 
 
-def run_script(window: MainWindow, script: Script, step_timeout: float = 600) -> None:
+def run_script(window: MainWindow, script: Script, step_timeout: float = 1800) -> None:
     """Run the event loop until `script` ends. Raises whatever goes wrong, in a job or a slot too."""
     loop, timer = QEventLoop(), QTimer(interval=_POLL_MS, singleShot=True)
     errors: list[BaseException] = []

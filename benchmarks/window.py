@@ -3,8 +3,9 @@
     python benchmarks/window.py DATA_FOLDER [start] [cold] [batch] [pan] [train]
 
 DATA_FOLDER holds test/archiveii.tsv and test/long.tsv. A stall is the gap between two ticks of a 2 ms timer.
-On a busy machine most of a gap is other programs' time, so each is also given capped at the CPU time that
-this process used meanwhile. Exits with 1 if a capped stall is over 100 ms.
+Exits with 1 if one is over 100 ms. Run it on an idle machine. On a busy one, the true stall lies between the
+CPU time that the window's thread used in the gap and that which the whole process used, so both are printed
+too.
 """
 
 import argparse
@@ -61,17 +62,22 @@ def measure(window, title, script):
 
     ticks = []
     timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(lambda: ticks.append((time.perf_counter(), time.process_time())))
+    timer.timeout.connect(
+        lambda: ticks.append((time.perf_counter(), time.thread_time(), time.process_time()))
+    )
     timer.start()
     run_script(window, script)
     timer.stop()
-    gaps = [(end - start, used - had_used) for (start, had_used), (end, used) in itertools.pairwise(ticks)]
-    capped = sorted(1000 * min(gap) for gap in gaps)
-    print(
-        f"{title}: worst stall {capped[-1]:.0f} ms ({1000 * max(gaps)[0]:.0f} ms by the clock), "
-        f"99th percentile {capped[len(capped) * 99 // 100]:.0f} ms, over {ticks[-1][0] - ticks[0][0]:.1f} s"
+    clock, thread, process = (
+        sorted(1000 * (end - start) for start, end in itertools.pairwise(times))
+        for times in zip(*ticks, strict=True)
     )
-    return capped[-1]
+    print(
+        f"{title}: worst stall {clock[-1]:.0f} ms, 99th percentile {clock[len(clock) * 99 // 100]:.0f} ms, "
+        f"over {sum(clock) / 1000:.1f} s; "
+        f"most CPU in a gap {thread[-1]:.0f} ms (thread), {process[-1]:.0f} ms (process)"
+    )
+    return clock[-1]
 
 
 def fold_file(window, path):
