@@ -1,4 +1,4 @@
-"""The `ahmm` command. Each subcommand's module has `configure(parser)` and `run(arguments) -> exit status`."""
+"""The `ahmm` command. Each subcommand has `configure(parser)` and `run(arguments) -> exit status`."""
 
 import argparse
 import importlib

@@ -57,7 +57,7 @@ def add_folding_arguments(parser: argparse.ArgumentParser) -> None:
         "--max-span",
         type=positive,
         metavar="N",
-        help=f"pair only bases at most N apart (default: no limit up to {WHOLE_LENGTH} nt, then {AUTOMATIC_SPAN})",
+        help=f"pair only bases at most N apart (default: {AUTOMATIC_SPAN}, only past {WHOLE_LENGTH} nt)",
     )
     add(
         "--parameters",

@@ -40,6 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add("--model", metavar="FILE", help="start from this model's weights")
     add("--valid", nargs="+", metavar="FILE", help="validate on these, not on a part held out of FILE...")
+    add("--name", help="the model's name in the window and in results (default: that of its file)")
     add("--resume", action="store_true", help="go on from MODEL.checkpoint, if there is one")
     add_threads_argument(parser)
     add = parser.add_argument_group("changes to the preset").add_argument
@@ -98,7 +99,7 @@ def run(arguments: argparse.Namespace) -> int:
     _say(
         f"{len(data.train):,} structures to train on, {len(data.valid):,} to validate on; {describe_device()}"
     )
-    steps = train(data, recipe, output, arguments.model, interrupted, arguments.threads)
+    steps = train(data, recipe, output, arguments.model, interrupted, arguments.threads, arguments.name)
     with closing(steps), tqdm(total=recipe.steps, unit="step", disable=None) as bar:
         for progress in steps:
             _show(progress, bar)

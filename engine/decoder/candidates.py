@@ -7,6 +7,7 @@ import numpy as np
 from engine.arrays import Bools, Floats, Ints
 from engine.jit import kernel
 from engine.rna.alphabet import CAN_PAIR, MIN_HAIRPIN
+from engine.simd import LANES, load, splat, total
 
 
 class Candidates(NamedTuple):
@@ -39,12 +40,14 @@ class Candidates(NamedTuple):
 
     def keep(self, allowed: Bools) -> "Candidates":
         """Only those pairs for which `allowed`, of shape (pairs,), is true."""
-        three = self.three[allowed]
-        starts = np.searchsorted(three, np.arange(len(self.starts)))
-        return self._replace(five=self.five[allowed], three=three, starts=starts)
+        return Candidates(*_kept(self.five, self.starts, allowed), self.may_be_unpaired, self.span)
+
+    def can_stack(self, codes: Ints) -> Bools:
+        """Shape (pairs,): whether the bases just inside or just outside could pair too."""
+        return _can_stack(self.five, self.three, codes)
 
     def dot_products(self, left: Floats, right: Floats) -> Floats:
-        """Shape (pairs,): left[i] · right[j], from two float32 arrays of shape (n, rank)."""
+        """Shape (pairs,): left[i] · right[j], from two float32 arrays (n, rank); 16 divides the rank."""
         return _dot_products(self.five, self.three, left, right)
 
 
@@ -73,11 +76,35 @@ def _canonical_pairs(codes: Ints, span: int) -> tuple[Ints, Ints, Ints]:
 
 
 @kernel
-def _dot_products(five: Ints, three: Ints, left: Floats, right: Floats) -> Floats:
-    products = np.empty(len(five), dtype=np.float32)
+def _kept(five: Ints, starts: Ints, allowed: Bools) -> tuple[Ints, Ints, Ints]:
+    new_five, new_three = np.empty(len(five) + 1, dtype=np.int32), np.empty(len(five) + 1, dtype=np.int32)
+    new_starts, count = np.zeros_like(starts), 0
+    for j in range(len(starts) - 1):
+        for pair in range(starts[j], starts[j + 1]):
+            new_five[count], new_three[count] = five[pair], j
+            count += allowed[pair]
+        new_starts[j + 1] = count
+    return new_five[:count], new_three[:count], new_starts
+
+
+@kernel
+def _can_stack(five: Ints, three: Ints, codes: Ints) -> Bools:
+    stacks, last = np.empty(len(five), dtype=np.bool_), len(codes) - 1
     for pair in range(len(five)):
-        product = np.float32(0)
-        for axis in range(left.shape[1]):
-            product += left[five[pair], axis] * right[three[pair], axis]
-        products[pair] = product
+        i, j = five[pair], three[pair]
+        inside = (j - i > MIN_HAIRPIN + 2) & CAN_PAIR[codes[i + 1], codes[j - 1]]
+        stacks[pair] = inside | (
+            (i > 0) & (j < last) & CAN_PAIR[codes[max(i - 1, 0)], codes[min(j + 1, last)]]
+        )
+    return stacks
+
+
+@kernel
+def _dot_products(five: Ints, three: Ints, left: Floats, right: Floats) -> Floats:
+    products, rank = np.empty(len(five), dtype=np.float32), left.shape[1]
+    for pair in range(len(five)):
+        i, j, products_by_lane = five[pair] * rank, three[pair] * rank, splat(np.float32(0))
+        for axis in range(0, rank, LANES):
+            products_by_lane = products_by_lane + load(left, i + axis) * load(right, j + axis)
+        products[pair] = total(products_by_lane)
     return products

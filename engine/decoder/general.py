@@ -18,7 +18,7 @@ _KINDS = {"free": left_to_right.FREE, "stacked": left_to_right.STACKED, "fixed":
 
 @dataclass(frozen=True)
 class Influence:
-    """State `target` emits b with probability `eta[a][b]`, where a was emitted by its parent, in state `source`.
+    """State `target` emits b with probability `eta[a][b]`, where its parent in state `source` emitted a.
 
     The parent of position k is, by `kind`: `free`, any position at least `distance` before k that is nobody's
     parent yet; `stacked`, the position before the parent of k − 1; `fixed`, position k − `distance`.

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.decoder import plain_viterbi
 from engine.decoder import tables as layout
 from engine.decoder.candidates import Candidates
+from engine.decoder.left_to_right import safe_log
 from engine.decoder.nested_kernels import RING, Chart, Outside, fill_inside, fill_outside, trace
 from engine.decoder.parameters import Parameters
 from engine.decoder.tables import Tables
@@ -17,7 +19,10 @@ from engine.rna.alphabet import UNKNOWN
 from engine.rna.structure import Structure
 from engine.steps import finish, rescaled
 
+_IMPOSSIBLE = "no structure is possible with these parameters and constraints"
 _CELLS_PER_STEP = 200_000
+# A branch is judged against its own region, which is itself seldom certain, so the bar can be higher.
+_PRUNING = 10
 
 
 class NoStructureError(AhmmError):
@@ -69,18 +74,18 @@ def _new_chart(problem: Problem, *, best: bool, prune: float, traceable: bool) -
     return chart
 
 
-def _column_blocks(chart: Chart) -> list[tuple[int, int]]:
+def _column_blocks(pairs: Candidates) -> list[tuple[int, int]]:
     """Ranges of columns short enough to cancel between."""
-    length, size = len(chart.scale), max(1, _CELLS_PER_STEP // chart.pairs.span)
+    length, size = len(pairs.may_be_unpaired), max(1, _CELLS_PER_STEP // pairs.span)
     return [(start, min(length, start + size)) for start in range(0, length, size)]
 
 
 def _inside_steps(chart: Chart) -> Generator[float, None, float]:
-    for start, stop in _column_blocks(chart):
+    for start, stop in _column_blocks(chart.pairs):
         fill_inside(chart, start, stop)
         yield stop / len(chart.scale)
     if not 0 < chart.prefix[-1, 0] < math.inf:
-        raise NoStructureError("no structure is possible with these parameters and constraints")
+        raise NoStructureError(_IMPOSSIBLE)
     return math.log(chart.prefix[-1, 0]) - float(np.log(chart.scale).sum())
 
 
@@ -90,8 +95,24 @@ def _traced(chart: Chart, seed: int = 0) -> Structure:
     return Structure.from_partners(partners)
 
 
+def _plain_viterbi_steps(problem: Problem) -> Generator[float, None, tuple[Structure, float]]:
+    pairs, length, count = problem.candidates, len(problem.codes), len(problem.candidates.five)
+    path = safe_log(problem.tables.path_weights(problem.parameters))
+    scores = np.zeros(count) if problem.pair_scores is None else problem.pair_scores.astype(np.float64)
+    region, value, prefix = np.empty((length + 1, pairs.span + 1)), np.empty((count, 3)), np.zeros(length + 1)
+    region[0, 0], strand = 0.0, np.full(pairs.span + 1, -np.inf)
+    for start, stop in _column_blocks(pairs):
+        plain_viterbi.fill(problem.codes, pairs, path, scores, region, value, prefix, strand, start, stop)
+        yield stop / length
+    if prefix[-1] == -math.inf:
+        raise NoStructureError(_IMPOSSIBLE)
+    return Structure.from_partners(plain_viterbi.trace(pairs, path, region, value, prefix)), float(prefix[-1])
+
+
 def viterbi_steps(problem: Problem) -> Generator[float, None, tuple[Structure, float]]:
     """`viterbi`, yielding the fraction done."""
+    if not problem.tables.has_context:
+        return (yield from _plain_viterbi_steps(problem))
     chart = _new_chart(problem, best=True, prune=1.0, traceable=True)
     score = yield from _inside_steps(chart)
     return _traced(chart), score
@@ -123,7 +144,7 @@ def posterior_steps(
     problem: Problem, tolerance: float = 0.0, table_counts: Floats | None = None
 ) -> Generator[float, None, Posterior]:
     """`posterior`, yielding the fraction done."""
-    chart = _new_chart(problem, best=False, prune=tolerance, traceable=False)
+    chart = _new_chart(problem, best=False, prune=_PRUNING * tolerance, traceable=False)
     inside = _inside_steps(chart)
     log_partition = yield from rescaled(inside, 0.0, 0.6)
     outside = Outside(
@@ -131,6 +152,7 @@ def posterior_steps(
         region=np.zeros(chart.region.shape),
         columns=np.zeros((6, chart.region.shape[1])),
         ring=np.zeros(chart.ring.shape),
+        likely=np.empty(chart.region.shape[1], dtype=np.int64),
         prefix=np.zeros(len(chart.prefix)),
         probability=np.zeros(len(chart.value)),
         path_counts=np.zeros(len(chart.path)),
@@ -138,7 +160,7 @@ def posterior_steps(
         cutoff=tolerance,
     )
     outside.prefix[-1] = 1 / chart.prefix[-1, 0]
-    for start, stop in reversed(_column_blocks(chart)):
+    for start, stop in reversed(_column_blocks(chart.pairs)):
         fill_outside(chart, outside, start, stop)
         yield 1 - 0.4 * start / len(chart.scale)
     if not math.isfinite(outside.probability.sum()):

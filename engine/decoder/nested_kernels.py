@@ -62,6 +62,7 @@ class Outside(NamedTuple):
     region: Floats  # (n + 1, span + 1)
     columns: Floats  # (6, span + 1): by `branched` for three ends, by strand-ended regions for two; scratch
     ring: Floats  # as in the chart
+    likely: Ints  # (span + 1,) scratch: the sizes of a column's regions that matter
     prefix: Floats  # (n + 1,)
     probability: Floats  # (C,)
     path_counts: Floats  # (16,) expected uses
@@ -71,7 +72,7 @@ class Outside(NamedTuple):
 
 @lean_inline
 def _plus(a: float, b: float, best: bool) -> float:
-    return max(a, b) if best else a + b
+    return (a if a > b else b) if best else a + b
 
 
 @lean_inline
@@ -257,9 +258,10 @@ def _fill_pairs(chart: Chart, j: int) -> None:
         loop = (
             _plus(chart.open_loop[c, 0], chart.open_loop[c, 1], best) * table[t.CLOSING + chart.faces[c, 0]]
         )
-        loop = _plus(loop, _hairpin(chart, c, i, j)[0] * chart.columns[0, size], best)
+        hairpin = path[t.L_TO_P]
         if chart.loop_side:
-            loop = _plus(loop, _compact_loops(chart, c, i, j), best)
+            loop, hairpin = _plus(loop, _compact_loops(chart, c, i, j), best), _hairpin(chart, c, i, j)[0]
+        loop = _plus(loop, hairpin * chart.columns[0, size], best)
         value[c, 0] = own * table[t.SPAN + min(j - i, t.SPANS - 1)] * loop
         value[c, 1] = value[c, 2] = 0.0
         inner, entry = _stacked(chart, c, i, j)
@@ -283,6 +285,13 @@ def _add_scaled(target: Floats, source: Floats, factor: float, best: bool) -> No
 
 
 @lean_inline
+def _add_twice(first: Floats, second: Floats, source: Floats, to_first: float, to_second: float) -> None:
+    for index in range(len(first)):
+        first[index] += source[index] * to_first
+        second[index] += source[index] * to_second
+
+
+@lean_inline
 def _fill_regions(chart: Chart, j: int) -> None:
     """Everything that ends at j, from the pairs that do."""
     pairs, table, best, unpaired = chart.pairs, chart.table, chart.best, chart.unpaired[j]
@@ -298,6 +307,8 @@ def _fill_regions(chart: Chart, j: int) -> None:
         empty[size] = region[size]
         strand[size] = 0.0
     whole = chart.prefix[j, 0] * unpaired * table[t.EXTERIOR_BASE]
+    # A sum also skips a branch before P that is negligible beside the regions which end unpaired.
+    rival = 0.0 if best else chart.path[t.L_TO_P]
     relaxed = max(1.0, table[t.EXTERIOR_BASE])
     for c in range(pairs.starts[j], pairs.starts[j + 1]):
         k = pairs.five[c]
@@ -307,12 +318,17 @@ def _fill_regions(chart: Chart, j: int) -> None:
         to_l, to_p = _leaving(chart, c, t.TO_L), _leaving(chart, c, t.TO_P)
         branch, size = table[t.BRANCH + chart.faces[c, 1]], j - k + 1
         helps_l = size < sizes and to_l * branch > chart.prune * branched[size]
-        helps_p = size < sizes and to_p * branch > chart.prune * strand[size]
+        helps_p = size < sizes and to_p * branch > chart.prune * max(strand[size], rival * branched[size])
         chart.is_branch[c] = helps_l or helps_p
-        if helps_l or (helps_p and not best):
-            _add_scaled(branched[size:sizes], chart.region[k], to_l * branch, best)
-        if helps_p or (helps_l and not best):
-            _add_scaled(strand[size + 1 : sizes], chart.region[k, 1:], to_p * branch, best)
+        if best:
+            if helps_l:
+                _add_scaled(branched[size:sizes], chart.region[k], to_l * branch, True)
+            if helps_p:
+                _add_scaled(strand[size + 1 : sizes], chart.region[k, 1:], to_p * branch, True)
+        elif helps_l or helps_p:
+            branched[size] += to_l * branch
+            wider = slice(size + 1, sizes)
+            _add_twice(branched[wider], strand[wider], chart.region[k, 1:], to_l * branch, to_p * branch)
     _add_scaled(region[:sizes], branched, 1.0, best)
     chart.prefix[j + 1, 0], chart.prefix[j + 1, 1] = whole, relaxed
 
@@ -335,33 +351,43 @@ def _count(outside: Outside, entry: int, probability: float) -> None:
 
 
 @lean_inline
-def _dot(a: Floats, b: Floats) -> float:
-    product = 0.0
-    for index in range(len(a)):
-        product += a[index] * b[index]
-    return product
+def _outside_branches(chart: Chart, outside: Outside, j: int, context: Floats, lead: int) -> None:
+    """Pass the derivatives of regions that end in a branch at j to the branch and to what lies before it.
+
+    `lead` is 1 when P follows: the branch then needs a base before it, or it would be stacked.
+    """
+    pairs, likely, count = chart.pairs, outside.likely, 0
+    for size in range(len(context) - 1, 0, -1):
+        if context[size] > 0 and (lead or context[size] * chart.region[j + 1, size] >= outside.cutoff):
+            likely[count] = size
+            count += 1
+    for c in range(pairs.starts[j], pairs.starts[j + 1]):
+        k, entry = pairs.five[c], t.BRANCH + chart.faces[c, 1]
+        while count and likely[count - 1] < j - k + 1 + lead:
+            count -= 1
+        if not count:
+            break
+        if not chart.is_branch[c]:
+            continue
+        derivative = 0.0
+        for size in likely[:count]:
+            derivative += context[np.uintp(size)] * chart.region[k, np.uintp(size - (j - k + 1))]
+        derivative *= chart.table[entry]
+        outside.pair[c, lead] += derivative
+        weight = _leaving(chart, c, t.TO_P if lead else t.TO_L)
+        if derivative * weight > outside.cutoff:
+            _count(outside, entry, derivative * weight)
+            for size in likely[:count]:
+                outside.region[k, size - (j - k + 1)] += context[size] * weight * chart.table[entry]
 
 
 @lean_inline
 def _outside_regions(chart: Chart, outside: Outside, j: int) -> None:
-    """Pass the derivatives of everything that ends at j to its branches and their left contexts."""
-    pairs, columns = chart.pairs, outside.columns
-    sizes = min(j + 1, pairs.span) + 1
-    branched, strand = columns[(j + 1) % 3], columns[3 + ((j + 1) & 1)]
-    _add_scaled(branched[:sizes], outside.region[j + 1], 1.0, False)
-    for c in range(pairs.starts[j], pairs.starts[j + 1]):
-        if not chart.is_branch[c]:
-            continue
-        k, entry = pairs.five[c], t.BRANCH + chart.faces[c, 1]
-        for lead in range(2):  # A branch followed by P needs a base before it, or it would be stacked.
-            context = (strand if lead else branched)[j - k + 1 + lead : sizes]
-            weight = _leaving(chart, c, t.TO_P if lead else t.TO_L)
-            derivative = _dot(context, chart.region[k, lead:]) * chart.table[entry]
-            outside.pair[c, lead] += derivative
-            if derivative * weight > outside.cutoff:
-                _count(outside, entry, derivative * weight)
-                target = outside.region[k, lead : lead + len(context)]
-                _add_scaled(target, context, weight * chart.table[entry], False)
+    columns, sizes = outside.columns, min(j + 1, chart.pairs.span) + 1
+    branched, strand = columns[(j + 1) % 3, :sizes], columns[3 + ((j + 1) & 1), :sizes]
+    _add_scaled(branched, outside.region[j + 1], 1.0, False)
+    _outside_branches(chart, outside, j, branched, 0)
+    _outside_branches(chart, outside, j, strand, 1)
     _add_scaled(columns[j % 3, : sizes - 1], branched[1:], chart.unpaired[j], False)
     for size in range(sizes):
         branched[size] = strand[size] = 0.0
@@ -545,7 +571,7 @@ def _trace_stem(chart: Chart, c: int, step: int, partners: Ints) -> int:
 
 @lean_kernel
 def trace(chart: Chart, seed: int, partners: Ints, stack: Ints) -> None:
-    """Write the best structure, or a sampled one, into `partners` (n,). `stack` is scratch of shape (n, 3)."""
+    """Write the best structure, or a sampled one, into `partners` (n,). `stack` (n + 1, 3) is scratch."""
     np.random.seed(seed)  # noqa: NPY002
     pairs, best = chart.pairs, chart.best
     stack[0, 0], stack[0, 1], stack[0, 2] = -1, len(partners) - 1, t.TO_L

@@ -30,7 +30,7 @@ def state_string(partners: Ints) -> str:
 
 
 def structure_of_path(states: Ints, parents: Ints) -> Structure:
-    """The structure of a path: its states and, for each base in P, Q or R, its partner. Both have shape (n,)."""
+    """The structure of a path: (n,) states, and (n,) partners of the bases in P, Q or R."""
     structure = Structure(len(states), ((parents[j], j) for j in np.flatnonzero(states != L).tolist()))
     wrong = np.flatnonzero(state_path(structure.partners()) != states)
     if len(wrong):

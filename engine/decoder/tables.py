@@ -18,6 +18,7 @@ from engine.rna.alphabet import BASES
 PAIR_TYPES = ("AU", "UA", "GC", "CG", "GU", "UG")
 FIVE_BASE = np.array([BASES.index(pair[0]) for pair in PAIR_TYPES])
 THREE_BASE = np.array([BASES.index(pair[1]) for pair in PAIR_TYPES])
+_PAIRED_BASES = tuple(zip(FIVE_BASE.tolist(), THREE_BASE.tolist(), strict=True))
 TYPE_OF = np.zeros((5, 5), dtype=np.uint8)
 TYPE_OF[FIVE_BASE, THREE_BASE] = range(6)
 
@@ -76,7 +77,7 @@ _FLOOR = 1e-6
 
 
 class Tables:
-    """`costs` has shape (5,), as `COST_NAMES`. `context` has shape (TABLE_SIZE,), or is None for no tables."""
+    """`costs` has shape (5,), as `COST_NAMES`. `context` has shape (TABLE_SIZE,), or is None for none."""
 
     def __init__(self, costs: Floats, context: Floats | None = None) -> None:
         self.costs = np.asarray(costs, dtype=np.float64)
@@ -94,19 +95,30 @@ class Tables:
     def weights(self) -> Floats:
         return np.exp(self.context)
 
-    def step_weights(self, parameters: Parameters) -> Floats:
-        """Shape (4, 4): τ with the global costs, over τ(L, L)."""
-        steps = parameters.tau
-        costs = np.exp(self.costs)
-        steps[P : Q + 1, P] = costs[3:]
-        steps[:, P:] *= costs[:3]
-        steps[L, L] = max(steps[L, L], _FLOOR)
-        return steps / float(steps[L, L])
+    @cached_property
+    def stacking(self) -> Floats:
+        """Shape (6, 6): the stack table by outer and inner type alone."""
+        return np.asarray(self["stack"].reshape(6, 6, 16).mean(axis=2))
 
     def path_weights(self, parameters: Parameters) -> Floats:
-        """Shape (16,): the weights indexed by `EMIT` to `R_TO_R`."""
-        steps = self.step_weights(parameters)[STEP_FROM, STEP_TO]
-        return np.concatenate([emission_weights(parameters)[FIVE_BASE, THREE_BASE], steps])
+        """Shape (16,): the weights indexed by `EMIT` to `R_TO_R`. Floats are quicker here than arrays."""
+        delta, alpha, beta, p_leave, q_leave = parameters.values[:5]
+        epsilon, eta = parameters.values[5:9], parameters.values[9:]
+        in_p, in_q, in_r, p_to_p, q_to_p = map(math.exp, self.costs.tolist())
+        steps = (
+            *(p_leave, q_leave, alpha),
+            *(p_to_p * in_p, q_to_p * in_p, beta * in_p),
+            *(delta * in_p, (1 - p_leave) * in_q, (1 - q_leave) * in_r, max(0.0, 1 - alpha - beta) * in_r),
+        )
+        stay = max(1 - delta, _FLOOR)
+        emissions = [eta[4 * five + three] / max(epsilon[three], _FLOOR) for five, three in _PAIRED_BASES]
+        return np.array([*emissions, *[step / stay for step in steps]])
+
+    def step_weights(self, parameters: Parameters) -> Floats:
+        """Shape (4, 4): τ with the global costs, over τ(L, L)."""
+        steps = np.zeros((4, 4))
+        steps[L, L], steps[STEP_FROM, STEP_TO] = 1.0, self.path_weights(parameters)[TO_L:]
+        return steps
 
 
 def emission_weights(parameters: Parameters) -> Floats:

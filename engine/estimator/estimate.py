@@ -27,7 +27,8 @@ class Estimate(NamedTuple):
 class Estimator(Protocol):
     tables: Tables
 
-    def estimate(self, codes: Ints) -> Estimate: ...
+    def estimate(self, codes: Ints, remembered: Ints | None = None) -> Estimate:
+        """`remembered`, of the same shape (n,), is shown to the k-mer memory in place of `codes`."""
 
 
 class _RecurrentEstimator:
@@ -41,13 +42,16 @@ class _RecurrentEstimator:
         self._matrix = joined("weight") * tensors["network.head.norm.weight"]
         self._bias = joined("bias") + joined("weight") @ tensors["network.head.norm.bias"]
 
-    def estimate(self, codes: Ints) -> Estimate:
-        pooled, *sides = forward(self._weights, word_rows(codes))
+    def estimate(self, codes: Ints, remembered: Ints | None = None) -> Estimate:
+        rows = word_rows(codes)
+        if remembered is not None:
+            rows[:, 4:] = word_rows(remembered)[:, 4:]
+        pooled, *sides = forward(self._weights, rows)
         pooled -= pooled.sum() / len(pooled)
         logits = self._matrix @ pooled / np.sqrt(pooled @ pooled / len(pooled) + 1e-5) + self._bias
         odds = np.exp(logits[:25])
         delta, alpha, beta, *_, p_leave, q_leave = odds.tolist()
-        rows = odds[3:23].reshape(5, 4)
+        emissions = odds[3:23].reshape(5, 4)
         stem = 1 + alpha + beta
         transitions = (
             delta / (1 + delta),
@@ -56,7 +60,9 @@ class _RecurrentEstimator:
             p_leave / (1 + p_leave),
             q_leave / (1 + q_leave),
         )
-        parameters = Parameters((*transitions, *(rows / rows.sum(axis=1, keepdims=True)).ravel().tolist()))
+        parameters = Parameters(
+            (*transitions, *(emissions / emissions.sum(axis=1, keepdims=True)).ravel().tolist())
+        )
         if not len(self._weights.memory):
             return Estimate(parameters)
         return Estimate(parameters, (sides[0], sides[1]), (sides[2], sides[3]), float(logits[25]))

@@ -1,4 +1,4 @@
-"""The recurrent network's forward pass without torch, for one sequence: folding starts at once and holds no GIL.
+"""The recurrent network's forward pass without torch: folding starts at once and holds no GIL.
 
 It mirrors `engine.estimator.learning.recurrent`. Matrices are stored as (columns / 16, inputs + 1, 16),
 with the bias as the last input. Activations have one row a base, and spare rows up to a multiple of 4.
@@ -132,7 +132,7 @@ def _sigmoid(x: Any) -> Any:
 
 @kernel
 def _lstm(gates: Floats, recurrent: Floats, hidden: Floats, length: int, way: int) -> None:
-    """One direction: read its half of `gates` (rows, 8 · hidden) and write its half of `hidden` (rows, WIDTH)."""
+    """One way: read its half of `gates` (rows, 8 · hidden), write its half of `hidden` (rows, WIDTH)."""
     state = np.zeros((3, _HIDDEN), dtype=np.float32)  # cell, last output, new output
     for step in range(length):
         i = length - 1 - step if way else step

@@ -23,7 +23,7 @@ Tensors = dict[str, np.ndarray[Any, Any]]
 
 @dataclass(frozen=True)
 class ModelInfo:
-    """`scores` are from validation. `calibration` holds the fields of `engine.folding.calibration.Calibration`."""
+    """`scores` are from validation. `calibration` holds the fields of the folder's `Calibration`."""
 
     name: str
     origin: str

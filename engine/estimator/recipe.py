@@ -39,10 +39,26 @@ class Recipe:
         ("rfam", 0.26),
     )
     """How often each `source` of the records is drawn. Unlisted sources are drawn by their number."""
+    late_source_shares: tuple[tuple[str, float], ...] = (
+        ("archiveii", 0.15),
+        ("rivas", 0.03),
+        ("bprna_curated", 0.03),
+        ("pdb", 0.02),
+        ("pseudobase", 0.015),
+        ("tpsic", 0.005),
+        ("bprna_rfam", 0.6),
+        ("rfam", 0.15),
+    )
+    """The same after `late_after` draws, by when the few curated families have been learned."""
+    late_after: int = 102_400
     consensus_sources: tuple[str, ...] = ("bprna_rfam", "rfam")
     """Sources with many families and projected structures: the ones that stand in for unseen families."""
     negatives: int = 4
     """K, the decoded hard negatives of the paper's adversarial loss."""
+    refining_steps: int = 900
+    """Steps of the last stage of a large `full` run; see `refining`."""
+    tables_only: bool = False
+    """Learn only the tables and the 25 parameters' last layer, without s(i, j), and with a margin."""
 
     def __post_init__(self) -> None:
         if self.architecture not in ARCHITECTURES:
@@ -57,21 +73,36 @@ class Recipe:
     def follows_paper(self) -> bool:
         return self.architecture.startswith("paper")
 
+    def refining(self) -> "Recipe":
+        """The stage that makes the tables as good as they can be alone, which is how new families are folded.
+
+        Consensus structures from bpRNA miss too many pairs for this, and large families count for little.
+        """
+        shares = (("rfam", 0.5), ("rivas", 0.25), ("archiveii", 0.15), ("pdb", 0.1))
+        return replace(
+            self, steps=self.refining_steps, tables_only=True, learning_rate=1e-3, table_rate=0.015,
+            family_exponent=0.2, source_shares=shares, late_source_shares=(),
+        )  # fmt: skip
+
     @property
     def fine_tunes(self) -> bool:
         return self.name == "fine-tune"
 
 
-_PAPER = Recipe("paper", "paper", 20_000, 1e-4, 1e-2, batch_bases=1_200, validate_every=200, source_shares=())
+_PAPER = Recipe(
+    "paper", "paper", 20_000, 1e-4, 1e-2, batch_bases=1_200, validate_every=200, source_shares=(),
+    late_source_shares=(),
+)  # fmt: skip
 PRESETS = {
     "fine-tune": Recipe(
-        "fine-tune", steps=200, learning_rate=5e-4, table_rate=1e-4, memory_rate=0.08, batch_bases=1_200,
-        validate_every=20, patience=5, source_shares=(), consensus_sources=(),
+        "fine-tune", steps=200, learning_rate=5e-4, table_rate=1e-4, memory_rate=0.08,
+        batch_bases=1_200, validate_every=20, patience=5, source_shares=(), late_source_shares=(),
+        consensus_sources=(),
     ),
     "full": Recipe(),
     "tables": Recipe("tables", "tables", steps=2_000, validate_every=200),
     "paper": _PAPER,
-    "paper-trna": replace(_PAPER, name="paper-trna", architecture="paper-trna", steps=2_000, validate_every=100),
+    "paper-trna": replace(_PAPER, name="paper-trna", architecture="paper-trna", steps=2_000),
 }  # fmt: skip
 
 

@@ -63,7 +63,7 @@ def explain_pair(model: Model, setup: Setup, structure: Structure, pair: Pair) -
     terms = score_terms(codes, Structure(len(codes), formed), problem.parameters, problem.tables)[pair]
     named = {_TERM_NAMES.get(name, name): float(value) for name, value in terms.items()}
     scores = model.pair_scores(
-        setup.estimate, Candidates.of_structure(Structure(len(codes), [pair]).partners())
+        setup.reading, Candidates.of_structure(Structure(len(codes), [pair]).partners())
     )
     if scores is not None:
         named["sequence context (pair score)"] = float(scores[0])

@@ -1,6 +1,7 @@
 """The one pipeline from a record to a prediction."""
 
 from collections.abc import Generator, Iterable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +21,7 @@ from engine.steps import finish, rescaled
 from engine.threads import claim_threads, ordered_map
 
 _DEFAULTS = FoldOptions()
-_TOLERANCE = 1e-5
+_TOLERANCE = 5e-5
 _LEAST_REPORTED = 1e-3
 # Threads take this many bases at a time, so that short sequences do not spend their time in the queue.
 _BASES_PER_TASK = 1_000
@@ -79,25 +80,29 @@ class Folder:
     ) -> Generator[float, None, Prediction]:
         """`fold`, yielding the fraction done, so that a long one can be shown and cancelled."""
         model, setup = self._model, self._model.set_up(record, options)
+        trust, familiarity = setup.reading.trust, setup.reading.familiarity
+        yield 0.0
         first_part = 1.0 if options.decoder == "mea" else 0.4
         probabilities = yield from rescaled(pair_probability_steps(setup.problem), 0.0, first_part)
         if options.decoder == "mea":
-            partners = most_accurate(probabilities, model.calibration.threshold(setup.familiarity))
+            partners = most_accurate(probabilities, model.calibration.threshold(trust))
         else:
             partners = (
                 yield from rescaled(self._best_path_steps(setup, options), first_part, 1.0)
             ).partners()
-        if options.constraints.forced:
-            probabilities = pseudoknots.add_forced(probabilities, partners, options.constraints.forced)
         if options.pseudoknots and options.decoder != "left-to-right":
             probabilities = pseudoknots.add_predicted(model, setup, probabilities, partners)
+        if options.constraints.forced:
+            probabilities = pseudoknots.add_forced(probabilities, partners, options.constraints.forced)
         return Prediction(
             structure=Structure.from_partners(partners),
             parameters=setup.problem.parameters,
             probabilities=probabilities,
             states=state_string(partners),
-            confidence=model.calibration.confidence(expected_f1(probabilities, partners), setup.familiarity),
-            familiarity=None if setup.estimate.familiarity is None else setup.familiarity,
+            confidence=model.calibration.confidence(
+                expected_f1(probabilities, partners), trust, familiarity or 0.0
+            ),
+            familiarity=familiarity,
             model=self.name,
             notes=setup.notes,
         )
@@ -108,26 +113,36 @@ class Folder:
             return (yield from nested.viterbi_steps(problem))[0]
         if not options.pseudoknots:
             return (yield from left_to_right_steps(problem))[0].nested()
-        scores = self._model.pair_scores(setup.estimate, setup.permitted, setup.probing)
+        scores = self._model.pair_scores(setup.reading, setup.permitted, setup.probing)
         crossing = nested.Problem(problem.codes, setup.permitted, problem.parameters, problem.tables, scores)
         return (yield from left_to_right_steps(crossing))[0]
 
-    def _outcome(self, record: Record, options: FoldOptions) -> Outcome:
-        try:
-            return Outcome(record, self.fold(record, options))
-        except AhmmError as error:
-            return Outcome(record, None, str(error))
-        except MemoryError:
-            return Outcome(record, None, "not enough memory; set a smaller span limit")
+    def _outcomes(self, records: list[Record], options: FoldOptions) -> list[Outcome]:
+        """Fold in turns, a step each, so that one stage's code and weights stay in the processor's cache."""
+        running = {index: self.fold_steps(record, options) for index, record in enumerate(records)}
+        outcomes = {}
+        while running:
+            for index, steps in list(running.items()):
+                try:
+                    next(steps)
+                    continue
+                except StopIteration as end:
+                    outcomes[index] = Outcome(records[index], end.value)
+                except AhmmError as error:
+                    outcomes[index] = Outcome(records[index], None, str(error))
+                except MemoryError:
+                    outcomes[index] = Outcome(
+                        records[index], None, "not enough memory; set a smaller span limit"
+                    )
+                del running[index]
+        return [outcomes[index] for index in range(len(records))]
 
     def fold_many(
         self, records: Iterable[Record], options: FoldOptions = _DEFAULTS, threads: int | None = None
     ) -> Generator[Outcome, None, None]:
         """One outcome a record, in order, reading only a little ahead. A failure does not stop the rest."""
         with claim_threads(threads) as granted:
-            for task in ordered_map(
-                lambda task: [self._outcome(r, options) for r in task], _tasks(records), granted
-            ):
+            for task in ordered_map(partial(self._outcomes, options=options), _tasks(records), granted):
                 yield from task
 
     def alternatives(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints
 from engine.decoder.candidates import Candidates
 from engine.folding.prediction import Probe
 from engine.rna import Constraints, Structure
@@ -24,18 +24,18 @@ def pairing_scores(codes: Ints, reactivities: Sequence[float | None], probe: Pro
     return np.where(silent, 0.0, scores)
 
 
-def permitted(candidates: Candidates, constraints: Constraints) -> Candidates:
-    """Without the pairs that are forbidden, or that use a base which is spoken for."""
+def constrain(candidates: Candidates, allowed: Bools, constraints: Constraints) -> tuple[Bools, Candidates]:
+    """The (pairs,) mask with forced pairs let in and their rivals shut out; and the bases that must pair."""
     five, three, length = candidates.five, candidates.three, len(candidates.may_be_unpaired)
     forced = Structure(length, constraints.forced).partners()
     free = forced < 0
     free[list(constraints.unpaired)] = False
-    allowed = (free[five] & free[three]) | (forced[five] == three)
+    allowed = (allowed & free[five] & free[three]) | (forced[five] == three)
     if constraints.forbidden:
         allowed &= ~np.isin(
             five.astype(np.int64) * length + three, [i * length + j for i, j in constraints.forbidden]
         )
-    return candidates.keep(allowed)._replace(may_be_unpaired=forced < 0)
+    return allowed, candidates._replace(may_be_unpaired=forced < 0)
 
 
 def within_loops(candidates: Candidates, frame: Structure) -> Candidates:

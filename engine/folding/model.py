@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.decoder.candidates import Candidates
 from engine.decoder.nested import Problem
 from engine.decoder.tables import SPANS
@@ -14,7 +14,9 @@ from engine.errors import AhmmError
 from engine.estimator.estimate import Estimate, Estimator, new_estimator
 from engine.estimator.model_file import ModelInfo, Tensors, load_model
 from engine.folding import guidance
-from engine.folding.calibration import Calibration, sigmoid
+from engine.folding.calibration import Calibration
+from engine.folding.knot_features import FEATURES, UNITS
+from engine.folding.partner_choice import PartnerChoice, choose_partners
 from engine.folding.prediction import FoldOptions
 from engine.rna import Record, Structure
 from engine.rna.alphabet import MAX_LENGTH, encode
@@ -24,6 +26,18 @@ WHOLE_LENGTH = 4_000
 AUTOMATIC_SPAN = 400
 MAX_CELLS = 50_000_000
 """The most length × span that is folded; it takes about 4 GB."""
+KNOT_TENSORS = {"knots.hidden": (FEATURES, UNITS), "knots.output": (UNITS,)}
+# A pair that can stack on no other is considered only if its bases choose each other about this strongly.
+_LEAST_LONE_LOGIT = -1.0
+
+
+class Reading(NamedTuple):
+    """What the network makes of a sequence, before any evidence or constraint. See `Calibration`."""
+
+    estimate: Estimate
+    decisiveness: float = 0.0
+    trust: float = 0.0
+    familiarity: float | None = None
 
 
 class Setup(NamedTuple):
@@ -31,8 +45,8 @@ class Setup(NamedTuple):
 
     problem: Problem
     permitted: Candidates
-    estimate: Estimate
-    familiarity: float
+    reading: Reading
+    choice: PartnerChoice | None  # among `permitted`
     probing: Floats | None  # (n,) the log-score of being paired
     notes: tuple[str, ...]
 
@@ -64,7 +78,11 @@ class Model:
 
     @classmethod
     def from_tensors(cls, tensors: Tensors, info: ModelInfo) -> "Model":
-        knot_layers = tuple(tensors[name] for name in sorted(tensors) if name.startswith("knots."))
+        knot_layers = tuple(
+            tensors[name].astype(np.float32).reshape(shape)
+            for name, shape in KNOT_TENSORS.items()
+            if name in tensors
+        )
         return cls(
             info, new_estimator(info.architecture, tensors), Calibration(**info.calibration), knot_layers
         )
@@ -78,37 +96,46 @@ class Model:
             raise AhmmError(f"{path}: the weights do not fit the {info.architecture} architecture") from error
 
     def pair_scores(
-        self, estimate: Estimate, pairs: Candidates, probing: Floats | None = None
+        self, reading: Reading, pairs: Candidates, probing: Floats | None = None
     ) -> Floats | None:
         """Shape (pairs,): the weighted s(i, j), and the probing terms of both bases."""
-        scores = None
-        if estimate.pair_factors is not None and estimate.familiarity is not None:
-            scores = pairs.dot_products(*estimate.pair_factors)
-            scores *= self.calibration.pair_weight(sigmoid(estimate.familiarity))
+        scores, weight = None, self.calibration.pair_weight(reading.trust)
+        if reading.estimate.pair_factors is not None and weight:
+            scores = pairs.dot_products(*reading.estimate.pair_factors)
+            scores *= weight
             if pairs.span >= SPANS:  # The network has seen no pair this wide, so it may not vouch for one.
                 np.minimum(scores, 0, out=scores, where=pairs.three - pairs.five >= SPANS)
         if probing is not None:
             scores = probing[pairs.five] + probing[pairs.three] + (0 if scores is None else scores)
         return scores
 
-    def set_up(self, record: Record, options: FoldOptions, estimate: Estimate | None = None) -> Setup:
-        """Everything before decoding. `estimate` stands in for the estimator's own."""
+    def set_up(self, record: Record, options: FoldOptions, remembered: Ints | None = None) -> Setup:
+        """Everything before decoding. `remembered` is shown to the k-mer memory in place of the sequence."""
         span, notes = _span(len(record.sequence), options.max_span)
         constraints, codes = options.constraints, encode(record.sequence)
         if constraints:
             constraints.check(record.sequence, pseudoknots=options.pseudoknots, max_span=span)
-        estimate = estimate or self.estimator.estimate(codes)
-        pairs = permitted = Candidates.of_sequence(codes, span)
+        estimate = self.estimator.estimate(codes, remembered)
+        pairs, reading, choice = Candidates.of_sequence(codes, span), Reading(estimate), None
+        allowed = np.ones(len(pairs.five), dtype=np.bool_)
+        if estimate.knot_factors is not None and estimate.familiarity is not None:
+            choice = choose_partners(pairs, estimate.knot_factors)
+            familiarity = self.calibration.familiarity(estimate.familiarity, choice.decisiveness, len(codes))
+            trust = self.calibration.trust(choice.decisiveness)
+            reading = Reading(estimate, choice.decisiveness, trust, familiarity)
+            allowed = pairs.can_stack(codes) | (choice.logits > _LEAST_LONE_LOGIT)
         if constraints:
-            permitted = guidance.permitted(pairs, constraints)
+            allowed, pairs = guidance.constrain(pairs, allowed, constraints)
+        pairs = permitted = pairs.keep(allowed)
+        choice = choice and choice._replace(logits=choice.logits[allowed])
+        if constraints.forced:
             pairs = guidance.within_loops(permitted, Structure(len(codes), constraints.forced).nested())
         probing = None
         if record.reactivities is not None:
             probing = guidance.pairing_scores(codes, record.reactivities, options.probe)
         parameters, scores = (
             options.parameters or estimate.parameters,
-            self.pair_scores(estimate, pairs, probing),
+            self.pair_scores(reading, pairs, probing),
         )
-        familiarity = 0.0 if estimate.familiarity is None else sigmoid(estimate.familiarity)
         problem = Problem(codes, pairs, parameters, self.estimator.tables, scores)
-        return Setup(problem, permitted, estimate, familiarity, probing, notes)
+        return Setup(problem, permitted, reading, choice, probing, notes)

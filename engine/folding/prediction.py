@@ -27,7 +27,7 @@ class FoldOptions:
 
 @dataclass(frozen=True, eq=False)
 class PairProbabilities:
-    """Every pair with a probability of 0.001 or more: three arrays of shape (pairs,), 0-based, five < three."""
+    """The pairs with a probability of about 0.001 or more: arrays of shape (pairs,), 0-based."""
 
     length: int
     five: Ints

@@ -19,6 +19,7 @@ from engine.estimator.model_file import (
     write_tensors,
 )
 from engine.estimator.recipe import Recipe
+from engine.folding.calibration import PROVISIONAL
 from engine.folding.evaluation import evaluate, mean_accuracy
 from engine.folding.folder import Folder
 from engine.folding.model import Model
@@ -29,13 +30,15 @@ if TYPE_CHECKING:
     from engine.estimator.learning.learner import Learner
 
 CHECKPOINT_SECONDS = 60
+# With fewer structures than this, there is too little to fit the last stage on.
+_LARGE_RUN = 2_000
 # Rough seconds to learn from 1,000 bases on one core.
 _SECONDS_PER_KILOBASE = {"full": 0.15, "tables": 0.12, "paper": 3.0, "paper-trna": 0.2}
 
 
 @dataclass(frozen=True)
 class TrainingProgress:
-    """The state of a run. `losses` and their learned `weights` are empty unless a batch has just been learned.
+    """The state of a run. `losses` and their learned `weights` are empty unless a batch has just ended.
 
     `validation` and `example` (a validation record and its fold) are set only when a validation has just
     ended. `baseline` is the starting model's accuracy, and `best` that of the model now in the output file.
@@ -102,9 +105,15 @@ class _Run:
             origin = f"{parent.name}, fine-tuned on {counts}"
             self.info = replace(parent, name=output.stem, origin=origin, preset=recipe.name)
         self.recipe = recipe
+        self.is_calibrated = (
+            self.start is None and recipe.architecture == "full" and len(data.train) >= _LARGE_RUN
+        )
+        if self.is_calibrated:
+            self.info = replace(self.info, calibration=asdict(PROVISIONAL))
         described = {**asdict(recipe), "data": _fingerprint(data)}
         self.info = replace(self.info, recipe=json.loads(json.dumps(described)))
         self.history: list[tuple[int, Accuracy]] = []
+        self.final: Accuracy | None = None
         self.saved_at = time.monotonic()
 
     def _best(self) -> tuple[int, Accuracy] | None:
@@ -112,10 +121,8 @@ class _Run:
 
     def progress(self, learner: "Learner", **news: Any) -> TrainingProgress:
         baseline, best = self.history[0][1] if self.history else None, self._best()
-        return TrainingProgress(
-            learner.steps_done, self.recipe.steps, baseline=baseline, best=best[1] if best else None,
-            history=tuple(self.history), **news,
-        )  # fmt: skip
+        news |= {"baseline": baseline, "best": self.final or (best[1] if best else None)}
+        return TrainingProgress(learner.steps_done, self.recipe.steps, history=tuple(self.history), **news)
 
     def is_over(self, learner: "Learner") -> bool:
         best = self._best()
@@ -169,6 +176,15 @@ class _Run:
             if time.monotonic() - self.saved_at > CHECKPOINT_SECONDS:
                 self.checkpoint(learner)
             yield self.progress(learner, losses=losses, weights=learner.uncertainty.weights())
+        if self.is_calibrated:
+            yield from self.calibrate(learner)
+
+    def calibrate(self, learner: "Learner") -> Generator[TrainingProgress, None, None]:
+        from engine.folding.finishing import finishing_steps
+
+        for _ in finishing_steps(self.output, self.data, self.recipe, learner.batches.undrawn()):
+            yield self.progress(learner, phase="calibrating")
+        self.final = Accuracy(**load_model(self.output)[1].scores)
 
 
 def train(

@@ -26,7 +26,7 @@ def stems_of(pairs: Sequence[Pair]) -> list[list[Pair]]:
 def _tangles(pairs: Sequence[Pair]) -> Iterator[list[Pair]]:
     """The connected groups of pairs that cross one another; a pair that crosses none is left out."""
     groups: list[tuple[int, int, list[Pair]]] = []  # first base, last base, members
-    for position, pair in sorted((end, pair) for pair in pairs for end in pair):
+    for position, pair in sorted((end, each) for each in pairs for end in each):
         if position == pair[0]:
             groups.append((pair[0], pair[1], [pair]))
             continue

@@ -1,4 +1,4 @@
-"""The context tables as they are learned: sums of coarse and fine parts, so that rare entries borrow strength."""
+"""The context tables as learned: sums of coarse and fine parts, so that rare entries borrow strength."""
 
 import numpy as np
 import torch

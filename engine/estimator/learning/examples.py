@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
 from engine.decoder.tables import FIVE_BASE, THREE_BASE
 from engine.estimator.recipe import Recipe
 from engine.rna import Record, Structure
@@ -75,10 +75,14 @@ def _relative(example: Example, rng: np.random.Generator) -> Example:
     return Example(codes, carried(partners), carried(example.nested), codes, mutated=True)
 
 
-def varied(example: Example, rng: np.random.Generator, *, consensus: bool) -> Example:
+def disguised(example: Example, rng: np.random.Generator) -> Example:
+    return replace(example, remembered=rng.permutation(example.codes), disguised=True)
+
+
+def varied(example: Example, rng: np.random.Generator, *, consensus: bool, late: bool = False) -> Example:
     """Make a training record look as a new sequence will: partly or wholly unknown to the memory."""
-    if rng.random() < (0.35 if consensus else 0.08):
-        return replace(example, remembered=rng.permutation(example.codes), disguised=True)
+    if rng.random() < (0.08 if not consensus else 0.2 if late else 0.35):
+        return disguised(example, rng)
     if rng.random() < (0.15 if consensus else 0.6):
         example = _relative(example, rng)
     remembered = _substituted(example.codes, rng.uniform(0, 0.12 if example.mutated else 0.2), rng)
@@ -86,6 +90,17 @@ def varied(example: Example, rng: np.random.Generator, *, consensus: bool) -> Ex
         start = rng.integers(len(remembered))
         rng.shuffle(remembered[start : start + rng.integers(len(remembered) // 3 + 1)])
     return replace(example, remembered=remembered)
+
+
+def _chances(records: Sequence[Record], family_exponent: float, shares: dict[str, float]) -> Floats:
+    sizes = Counter((record.source, record.family) for record in records)
+    weights = np.array([sizes[each.source, each.family] ** (family_exponent - 1) for each in records])
+    sources = np.array([record.source for record in records])
+    if listed := [source for source in shares if source in sources]:
+        total = np.isin(sources, listed).sum() * weights.mean() / sum(shares[source] for source in listed)
+        for source in listed:
+            weights[sources == source] *= total * shares[source] / weights[sources == source].sum()
+    return np.asarray(weights / weights.sum())
 
 
 class Batches:
@@ -96,18 +111,23 @@ class Batches:
         self._examples: dict[int, Example] = {}
         self._pool: tuple[int, list[list[int]]] = (-1, [])
         self.position = (0, 0)
-        sizes = Counter((record.source, record.family) for record in records)
-        weights = np.array([sizes[r.source, r.family] ** (recipe.family_exponent - 1) for r in records])
-        sources, shares = np.array([record.source for record in records]), dict(recipe.source_shares)
-        if listed := [source for source in shares if source in sources]:
-            total = np.isin(sources, listed).sum() * weights.mean() / sum(shares[source] for source in listed)
-            for source in listed:
-                weights[sources == source] *= total * shares[source] / weights[sources == source].sum()
-        self._chances = weights / weights.sum()
+        self._early = _chances(records, recipe.family_exponent, dict(recipe.source_shares))
+        late_shares = dict(recipe.late_source_shares or recipe.source_shares)
+        self._late = _chances(records, recipe.family_exponent, late_shares)
+
+    def _is_late(self, pool: int) -> bool:
+        return pool * _POOL >= self._recipe.late_after
+
+    def undrawn(self) -> list[Record]:
+        """The records that training has not met, and which can therefore still test it."""
+        pools = map(self._draw_pool, range(self.position[0] + 1))
+        drawn = {index for pool in pools for batch in pool for index in batch}
+        return [record for index, record in enumerate(self._records) if index not in drawn]
 
     def _draw_pool(self, number: int) -> list[list[int]]:
         rng = np.random.default_rng([self._recipe.seed, number])
-        drawn = rng.choice(len(self._records), _POOL, p=self._chances).tolist()
+        chances = self._late if self._is_late(number) else self._early
+        drawn = rng.choice(len(self._records), _POOL, p=chances).tolist()
         # A little noise in the order varies the batches of a small data set.
         drawn.sort(key=lambda index: -len(self._records[index].sequence) * rng.uniform(0.97, 1.03))
         batches: list[list[int]] = []
@@ -134,7 +154,10 @@ class Batches:
             if index not in self._examples:
                 self._examples[index] = clean_example(record, 3 if recipe.architecture == "paper-trna" else 1)
             example = self._examples[index]
-            if recipe.architecture == "full":
-                example = varied(example, rng, consensus=record.source in recipe.consensus_sources)
+            if recipe.tables_only:
+                example = disguised(example, rng)
+            elif recipe.architecture == "full":
+                consensus = record.source in recipe.consensus_sources
+                example = varied(example, rng, consensus=consensus, late=self._is_late(number))
             batch.append(example)
         return batch, rng

@@ -66,6 +66,9 @@ class Learner(nn.Module):
         self.uncertainty = losses.UncertaintyWeights(_LOSS_PRIORS["paper" if paper else recipe.architecture])
         if start is not None:
             self._adopt(start)
+        if recipe.tables_only:
+            self.network.requires_grad_(False)
+            self.network.head.logits.requires_grad_(True)
         self.network.to(self.device)
         self.optimisers = self._new_optimisers()
         self._rates = [[group["lr"] for group in each.param_groups] for each in self.optimisers]
@@ -141,9 +144,12 @@ class Learner(nn.Module):
     def _recurrent_losses(
         self, batch: list[Example], output: Output, context: Tensor, rng: np.random.Generator
     ) -> dict[str, Tensor]:
-        scored = self.memory is not None
+        tables_only = self.recipe.tables_only
+        scored = self.memory is not None and not tables_only
         found = losses.path_and_state_losses(output.parameters, self.start, batch)
-        found["structure"] = losses.structure_loss(output, self.costs, context, batch, rng, scored=scored)
+        found["structure"] = losses.structure_loss(
+            output, self.costs, context, batch, rng, scored=scored, margin=tables_only
+        )
         if scored and output.knot_scores is not None and output.familiarity is not None:
             found["partner"] = losses.partner_loss(output.knot_scores, batch)
             known = torch.tensor([float(not each.disguised) for each in batch])
@@ -151,7 +157,7 @@ class Learner(nn.Module):
         return found
 
     def _rate_factor(self) -> float:
-        """The paper's rate is constant. Ours warms up, holds, then falls to 0 over the last 60% of the steps."""
+        """The paper's rate is constant. Ours warms up, holds, then falls to 0 over the last 60%."""
         if self.recipe.follows_paper:
             return 1.0
         step, steps = self.steps_done + 1, self.recipe.steps
@@ -172,7 +178,8 @@ class Learner(nn.Module):
                 # Only the k-mers that the sequence really has are learned.
                 intact = shown == rows[..., 4:]
                 shown[..., 1] += MEMORY_ROWS
-                recalled = functional.embedding(shown, self.memory.table).to(self.device).requires_grad_()
+                recalled = functional.embedding(shown, self.memory.table).to(self.device)
+                recalled.requires_grad_(not self.recipe.tables_only)
             output = self._on_cpu(self.network(rows[..., :4].to(self.device), recalled, present))
             found = self._recurrent_losses(batch, output, self.context(), rng)
 

@@ -20,6 +20,7 @@ from engine.rna.alphabet import CAN_PAIR, MIN_HAIRPIN, UNKNOWN
 
 PATH_MARGIN = 0.0
 ADVERSARIAL_MARGIN = 1.0
+_MISSED_PAIR, _EXTRA_PAIR = 0.6, 0.15
 _NEGATIVES_PER_PAIR = 4
 _TOLERANCE = 2e-5
 # This share of the examples is also decoded without s(i, j), so that the tables stay right on their own.
@@ -43,7 +44,11 @@ class UncertaintyWeights(nn.Module):
         return {name: self.priors[name] * float((-s.detach()).exp()) for name, s in self._bounded().items()}
 
     def forward(self, losses: dict[str, Tensor]) -> Tensor:
-        terms = [self.priors[name] * ((-s).exp() * losses[name] + s) for name, s in self._bounded().items()]
+        bounded = self._bounded()
+        terms = [
+            self.priors[name] * ((-bounded[name]).exp() * loss + bounded[name])
+            for name, loss in losses.items()
+        ]
         return torch.stack(terms).sum()
 
 
@@ -61,7 +66,7 @@ def _event_scores(parameters: LogParameters, steps: Tensor) -> Tensor:
 def path_and_state_losses(
     parameters: LogParameters, start: Tensor, batch: Sequence[Example]
 ) -> dict[str, Tensor]:
-    """Both per base, from absolute log-probabilities. The steps that τ lacks are left to their global costs."""
+    """Both per base, from absolute log-probabilities. The steps that τ lacks are left to the costs."""
     counts = torch.tensor(np.stack([_event_counts(each.codes, each.nested) for each in batch])).float()
     counts[:, [4 * P + P, 4 * Q + P]] = 0
     scores = counts * _event_scores(parameters, parameters.tau)
@@ -147,10 +152,12 @@ def structure_loss(
     rng: np.random.Generator,
     *,
     scored: bool,
+    margin: bool = False,
 ) -> Tensor:
     """Per base: −log P(reference | sequence), through inside–outside. `scored` includes s(i, j).
 
-    The decoder gives the gradient, expected uses minus the reference's, which is attached linearly.
+    With `margin`, rivals get a head start for each pair they have wrong. The decoder gives the gradient,
+    expected uses minus the reference's, which is attached linearly.
     """
     tables = Tables(costs.detach().numpy(), context.detach().numpy())
     scores = output.pair_scores.detach().numpy()
@@ -162,6 +169,11 @@ def structure_loss(
         truth = Candidates.of_structure(batch[row].nested)
         for sign, pairs, counts in ((1, free.candidates, expected), (-1, truth, observed)):
             pair_scores: Floats | None = scores[row, pairs.five, pairs.three] if with_scores else None
+            if margin:
+                right = batch[row].nested[pairs.five] == pairs.three
+                pair_scores = np.where(right, -_MISSED_PAIR, _EXTRA_PAIR) + (
+                    0 if pair_scores is None else pair_scores
+                )
             problem = replace(free, candidates=pairs, pair_scores=pair_scores)
             result = nested.posterior(problem, _TOLERANCE if sign > 0 else 0.0, counts)
             by_path[row] += sign * result.path_counts
@@ -175,7 +187,8 @@ def structure_loss(
         total += contrast(row, problem, scored)
         if scored and not batch[row].mutated and rng.random() < _TABLES_ALONE:
             contrast(row, problem, False)
-    damped = LogParameters(*(torch.lerp(part.detach(), part, _PARAMETER_SHARE) for part in output.parameters))
+    share = 1.0 if margin else _PARAMETER_SHARE
+    damped = LogParameters(*(torch.lerp(part.detach(), part, share) for part in output.parameters))
     linear = (damped.path_weights(costs) * torch.from_numpy(by_path)).sum()
     linear = linear + context @ torch.from_numpy(expected - observed).float()
     if scored:
