@@ -71,7 +71,6 @@ class RunPage(QWidget):
         session.progressed.connect(self._take)
         shell.theme_changed.connect(self._draw_arcs)
         shell.theme_changed.connect(self._show_progress)
-        self._show_state()
 
     def _lay_out(self) -> None:
         self.name.setMaximumWidth(400)

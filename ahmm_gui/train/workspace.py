@@ -1,6 +1,5 @@
 """The Train workspace: set a run up, watch it, and manage the models."""
 
-from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
@@ -29,11 +28,13 @@ class TrainWorkspace(Workspace):
         self.session = TrainingSession(shell, self)
         self.data_card = DataCard(self)
         self.recipe_card = RecipeCard(shell)
+        self.run_page = RunPage(shell, self.session)
         self.library_page = LibraryPage(shell)
         self._setup_page = QWidget()
         self._setup_page.setLayout(row(self.data_card, self.recipe_card, margin=10))
         self._pages = QStackedWidget()
         self._pages.addWidget(self._setup_page)
+        self._pages.addWidget(self.run_page)
         self.tabs = QTabWidget()
         self.tabs.addTab(self._pages, "Train a model")
         self.tabs.addTab(self.library_page, "Model library")
@@ -43,18 +44,11 @@ class TrainWorkspace(Workspace):
         self.recipe_card.split_changed.connect(self.data_card.set_split)
         self.recipe_card.start_requested.connect(self._start)
         self.library_page.listed.connect(self.recipe_card.set_models)
+        self.run_page.library_requested.connect(self._show_library)
         self.session.changed.connect(self._show_state)
         self._shown_state = State.IDLE
         self._pass_data_on()
         self.session.find_left_over()
-
-    @cached_property
-    def run_page(self) -> RunPage:
-        """Built on first use, since its plots would slow every start."""
-        page = RunPage(self.shell, self.session)
-        page.library_requested.connect(self._show_library)
-        self._pages.addWidget(page)
-        return page
 
     def claims(self, path: Path) -> bool:
         return path.suffix.lower() == MODEL_SUFFIX
