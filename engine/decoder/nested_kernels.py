@@ -188,7 +188,7 @@ def _compact_loops(chart: Chart, c: int, i: int, j: int) -> float:
         by_left = by_left + load(window, right * t.LOOP_SIDE) * load(ring, row * width + i + 1)
     larger: float = total(by_left * load(chart.runs, (i + 1) * t.LOOP_SIDE))
     larger *= chart.table[t.LOOP_FACE + chart.faces[c, 0]]
-    return larger + _one_branch_loops(chart, c, i, j, t.SMALL_SIDE, 0.0)[0]
+    return float(larger + _one_branch_loops(chart, c, i, j, t.SMALL_SIDE, 0.0)[0])
 
 
 @lean_inline

@@ -120,7 +120,7 @@ def trace(pairs: Candidates, path: Floats, region: Floats, value: Floats, prefix
             score, c = _last_pair(pairs, path, value, before, start, j, step)
             if c >= 0 and (not pairs.may_be_unpaired[j] or score > before[j] + bonus):
                 p, q, r = _leaving(value, c, path, step)
-                state, i, inner = 0 if p >= max(q, r) else 1 if q >= r else 2, np.int64(pairs.five[c]), j
+                state, i, inner = 0 if p >= max(q, r) else 1 if q >= r else 2, pairs.five[c], j
                 partners[i], partners[inner], j = inner, i, i
                 while state:
                     i, inner = i + 1, inner - 1

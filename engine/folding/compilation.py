@@ -4,7 +4,7 @@ from collections.abc import Generator
 
 from engine.folding.folder import Folder
 from engine.folding.prediction import FoldOptions
-from engine.rna import Record
+from engine.rna import Constraints, Record
 
 
 def warm_up() -> Generator[str, None, None]:
@@ -13,6 +13,7 @@ def warm_up() -> Generator[str, None, None]:
     yield "Compiling the folding engine"
     folder = Folder()
     folder.fold(record)
+    folder.fold(record, FoldOptions(constraints=Constraints(forced=frozenset({(0, 19)}))))
     yield "Compiling the best-path decoder"
     folder.fold(record, FoldOptions(decoder="viterbi"))
     yield "Compiling the left-to-right decoder"
