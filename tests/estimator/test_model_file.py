@@ -1,4 +1,6 @@
 import json
+import lzma
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ import safetensors.numpy
 from engine import AhmmError
 from engine.estimator.model_file import ModelInfo, load_model, save_model, shipped_model_path
 from engine.folding import Folder
+from engine.rna import Record
 
 INFO = ModelInfo("tiny", "a test", "full", "full", scores={"f1": 0.5})
 
@@ -50,3 +53,14 @@ def test_a_damaged_or_newer_file_is_refused_with_the_reason(saved, damage, messa
     saved.write_bytes(damage(saved.read_bytes()))
     with pytest.raises(AhmmError, match=message):
         Folder(saved)
+
+
+def test_a_version_1_model_still_folds_the_same(tmp_path):
+    """The fixture is a trained model with its k-mer memory emptied, so that it packs small."""
+    fixtures = Path(__file__).parent / "fixtures"
+    (tmp_path / "m").write_bytes(lzma.decompress((fixtures / "model_v1.safetensors.xz").read_bytes()))
+    expected = json.loads((fixtures / "model_v1.json").read_text())
+    prediction = Folder(tmp_path / "m").fold(Record("knot", expected["sequence"]))
+    assert prediction.structure.dot_bracket() == expected["structure"]
+    assert prediction.confidence == pytest.approx(expected["confidence"], abs=0.01)
+    assert prediction.parameters.values == pytest.approx(expected["parameters"], abs=1e-3)

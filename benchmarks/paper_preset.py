@@ -1,0 +1,46 @@
+"""Show that the large `paper` preset learns, on a small set, and score it on knot-free ArchiveII.
+
+python benchmarks/paper_preset.py DATA [--steps 80]
+"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from engine.estimator import TrainingData, preset
+from engine.folding import Folder, evaluate, train
+from engine.folding.evaluation import mean_accuracy
+from engine.formats import read_records
+
+
+def knot_free(path):
+    records = (each for each in read_records([path]) if each.source == "archiveii")
+    return [each for each in records if not each.reference.has_pseudoknot]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--steps", type=int, default=80)
+    arguments = parser.parse_args()
+    data, steps = arguments.data, arguments.steps
+    small = TrainingData(knot_free(data / "train.tsv")[::6], knot_free(data / "valid/known.tsv")[::3], [])
+    with tempfile.TemporaryDirectory() as scratch:
+        recipe = preset("paper", steps=steps, batch_bases=500, validate_every=steps)
+        run = list(train(small, recipe, Path(scratch, "model"), threads=1))
+        folder = Folder(Path(scratch, "model"))
+    losses = [each.losses for each in run if each.losses]
+    print(f"{len(small.train)} structures; validation F1 {run[-1].baseline.f1:.3f} → {run[-1].best.f1:.3f}")
+    for name in losses[0]:
+        first, last = (np.mean([each[name] for each in part]) for part in (losses[:20], losses[-20:]))
+        print(f"{name} loss, first and last 20 batches: {first:.3f} → {last:.3f}", flush=True)
+    test = knot_free(data / "test/archiveii.tsv")
+    print(
+        f"{len(test)} test records: {mean_accuracy([each for _, each in evaluate(folder, test, threads=1)])}"
+    )
+
+
+if __name__ == "__main__":
+    main()

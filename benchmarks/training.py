@@ -1,0 +1,41 @@
+"""Training speed of the `full` preset on one thread, from the shipped weights, and where the time goes.
+
+python benchmarks/training.py DATA
+"""
+
+import argparse
+import cProfile
+import pstats
+import time
+from pathlib import Path
+
+from engine.estimator import preset
+from engine.estimator.learning.examples import Batches
+from engine.estimator.learning.learner import Learner, torch_job
+from engine.estimator.model_file import load_model
+from engine.formats import read_records
+
+STEPS = 30
+STAGES = ("backward", "forward", "structure_loss", "partner_loss", "next", "learn", "wrapper")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    records, recipe = list(read_records([parser.parse_args().data / "train.tsv"])), preset("full")
+    twin = Batches(records, recipe)
+    sequences = sum([len(twin.next()[0]) for _ in range(STEPS + 1)][1:])
+    with torch_job(1):
+        learner = Learner(records, recipe, load_model()[0])
+        learner.step()
+        with cProfile.Profile(time.process_time) as profile:
+            started = time.process_time()
+            for _ in range(STEPS):
+                learner.step()
+            seconds = time.process_time() - started
+    print(f"{sequences / seconds:.0f} sequences a second, {seconds / STEPS:.2f} s a batch")
+    pstats.Stats(profile).sort_stats("cumtime").print_stats(rf"\(({'|'.join(STAGES)})\)", 9)
+
+
+if __name__ == "__main__":
+    main()
