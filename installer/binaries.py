@@ -24,8 +24,8 @@ class Binary(NamedTuple):
 
     @property
     def needed_files(self) -> set[str]:
-        """In lower case, since Windows ignores case."""
-        return {PurePosixPath(library).name.lower() for library in self.needs}
+        """In lower case, since Windows ignores case, and without those that macOS provides."""
+        return {PurePosixPath(library).name.lower() for library in self.needs if library[0] != "/"}
 
 
 class MachOFacts(NamedTuple):

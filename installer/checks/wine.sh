@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Windows installer silently under Wine, in a path with spaces and accents, uses it, and
-# uninstalls it. Needs 64-bit Wine and a screen: run it through xvfb-run. PREFIX is made if it does not exist.
+# uninstalls it. Needs 64-bit Wine, binutils and a screen (use xvfb-run). PREFIX is made if it does not exist.
 set -euo pipefail
 [ $# = 2 ] || { echo "usage: $0 SETUP.exe PREFIX" >&2; exit 2; }
 setup=$(realpath "$1")
@@ -18,6 +18,13 @@ keys=('Classes\.ahmm' 'Classes\.fa\OpenWithProgids' 'Microsoft\Windows\CurrentVe
 
 wineboot --init
 wine winecfg -v win10
+# Wine 8 also lacks this library of Windows 10, from which safetensors takes random bytes. Forward the call.
+random=$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll
+if [ ! -f "$random" ]; then
+    printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$WINEPREFIX/random.def"
+    objcopy -I binary -O pe-x86-64 -B i386:x86-64 "$WINEPREFIX"/random.{def,o} # The linker wants an object.
+    ld -m i386pep --shared --entry 0 -o "$random" "$WINEPREFIX"/random.{def,o}
+fi
 wine "$setup" /S '/D=C:\Données' de 'Zoë\AHMM' Studio # NSIS takes the rest of the line, without quotes.
 for key in "${keys[@]}"; do registered "$key" || fail "$key is not in the registry"; done
 [ -n "$(shortcuts)" ] || fail "there is nothing in the Start menu"

@@ -30,6 +30,13 @@ def test_refuses_to_leave_out_a_library_that_is_needed(tmp_path, mach_o):
         prune(tmp_path, MACOS)
 
 
+def test_a_framework_of_macos_is_not_taken_for_a_file_that_was_left_out(tmp_path, mach_o):
+    write(tmp_path / "share/security", "")
+    python = mach_o(tmp_path / "bin/python3.11", ["/System/Library/Frameworks/Security.framework/Security"])
+    prune(tmp_path, MACOS)
+    assert list(files_in(tmp_path)) == [python]
+
+
 def test_keeps_every_module_that_the_app_imports(tmp_path, mach_o):
     modules = set()
     for source in [*CHECKOUT.glob("engine/**/*.py"), *CHECKOUT.glob("ahmm_gui/**/*.py")]:
