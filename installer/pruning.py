@@ -26,7 +26,7 @@ _UNUSED_IN_PACKAGES = (
     *("torch/include", "torch/share", "torch/test", "torch/lib/*_test.so", "torch/lib/libaoti_custom_ops.so"),
     *("torch/lib/libbackend_with_compiler.so", "numpy/_core/include", "numpy/distutils"),
     *(f"scipy/{name}" for name in ("cluster", "datasets", "io", "ndimage", "odr", "signal", "stats")),
-    *("Bio/Entrez", "pyqtgraph/examples", "jedi", "jedi-*", "parso", "parso-*"),
+    *("Bio/Entrez", "pyqtgraph/examples", "jedi", "jedi-*", "parso", "parso-*", "setuptools/*.exe"),
 )
 _UNUSED_IN_QT = (
     *("*.app", "doc", "glue", "include", "scripts", "typesystems"),
