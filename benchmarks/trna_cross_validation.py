@@ -17,7 +17,7 @@ from engine.rna import Record
 
 # Short runs: ten of each must fit on one core.
 SETTINGS = {
-    "paper-trna": {"steps": 500, "batch_bases": 300, "validate_every": 250},
+    "paper-trna": {"steps": 250, "batch_bases": 300, "validate_every": 250},
     "full": {"steps": 150, "batch_bases": 900, "validate_every": 75},
 }
 

@@ -18,7 +18,7 @@ from engine.estimator.dataset import TrainingData
 from engine.estimator.learning.classifier import fit_classifier
 from engine.estimator.learning.examples import Batches, disguised
 from engine.estimator.learning.learner import Learner
-from engine.estimator.model_file import load_model, save_model
+from engine.estimator.model_file import ModelInfo, Tensors, save_model
 from engine.estimator.recipe import Recipe
 from engine.folding.calibration import Calibration, confidence_inputs, familiarity_inputs
 from engine.folding.evaluation import mean_accuracy
@@ -155,10 +155,14 @@ def _with_knot_threshold(model: Model, valid: Sequence[Record]) -> Generator[Non
 
 
 def finishing_steps(
-    path: Path, data: TrainingData, recipe: Recipe, undrawn: Sequence[Record]
+    start: tuple[Tensors, ModelInfo],
+    path: Path,
+    data: TrainingData,
+    recipe: Recipe,
+    undrawn: Sequence[Record],
 ) -> Generator[None, None, None]:
-    """Replace the model file with its finished version."""
-    tensors, info = load_model(path)
+    """Save the finished version of the model `start`."""
+    tensors, info = start
     refining = recipe.refining()
     listed = [record for record in data.train if record.source in dict(refining.source_shares)]
     learner = Learner(listed or data.train, refining, tensors)

@@ -182,7 +182,11 @@ class _Run:
     def calibrate(self, learner: "Learner") -> Generator[TrainingProgress, None, None]:
         from engine.folding.finishing import finishing_steps
 
-        for _ in finishing_steps(self.output, self.data, self.recipe, learner.batches.undrawn()):
+        # Validation mostly measures the tables, which are about to be refitted, so a run that reached the end
+        # of its schedule goes on from there.
+        ended = learner.steps_done == self.recipe.steps
+        start = (learner.export() if ended else load_model(self.output)[0], self.info)
+        for _ in finishing_steps(start, self.output, self.data, self.recipe, learner.batches.undrawn()):
             yield self.progress(learner, phase="calibrating")
         self.final = Accuracy(**load_model(self.output)[1].scores)
 

@@ -133,8 +133,10 @@ class Learner(nn.Module):
     ) -> dict[str, Tensor]:
         codes = losses.padded([each.codes for each in batch], 0)
         output = self._on_cpu(self.network(codes.to(self.device), present))
+        per_base = losses.path_and_state_losses(output.parameters, self.start, batch)
+        mean_length = sum(len(each.codes) for each in batch) / len(batch)
         return {
-            **losses.path_and_state_losses(output.parameters, self.start, batch),
+            **{name: loss * mean_length for name, loss in per_base.items()},  # The paper's are per sequence.
             "adversarial": losses.adversarial_loss(
                 output.parameters, self.costs, batch, self.recipe.negatives, rng
             ),
