@@ -36,7 +36,7 @@ _THRESHOLDS = (0.25, 0.3, 0.35, 0.4, 0.45)
 _NEW_FAMILY_BUDGET = 0.006
 """The F1 that s(i, j) may cost the validation records of families that were not trained on."""
 _UNDRAWN_RECORDS = 300
-_KNOT_THRESHOLDS = ((0.3, 0.25), (0.45, 0.25), (0.6, 0.25), (0.6, 0.4), (0.75, 0.4), (0.75, 0.6))
+_KNOT_THRESHOLDS = ((0.5, 0.25), (0.6, 0.25), (0.6, 0.4), (0.75, 0.4), (0.75, 0.6))
 _KNOT_BUDGET = 0.0025
 """The F1 that predicting pseudoknots may cost the knot-free validation records."""
 _KNOT_BATCHES = 300
