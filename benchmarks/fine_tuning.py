@@ -28,7 +28,7 @@ def main():
     for record in read_records([arguments.data / "test/bprna_new.tsv"]):
         families[record.family].append(record)
     rng = np.random.default_rng(0)
-    for family in sorted(families, key=lambda name: -len(families[name]))[:3]:
+    for family in sorted(families, key=lambda name: -len(families[name]))[:4]:
         members = [families[family][index] for index in rng.permutation(len(families[family]))]
         given, rest = members[:40], members[40:]
         with tempfile.TemporaryDirectory() as scratch:

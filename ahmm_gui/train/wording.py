@@ -27,7 +27,7 @@ def duration(seconds: float) -> str:
 def verdict_text(verdict: Verdict, second: str, first: str, noun: str) -> tuple[str, str]:
     """The sentence, and the kind of banner to show it in. `noun` is what was scored."""
     figures = (
-        f"F1 {verdict.second.f1:.2f} against {verdict.first.f1:.2f} on {count(verdict.count, noun)} "
+        f"F1 {verdict.second.f1:.2f} against {verdict.first.f1:.2f} on {count(verdict.records, noun)} "
         f"({verdict.better:,} better, {verdict.worse:,} worse)"
     )
     match verdict.outcome:

@@ -104,6 +104,7 @@ def prepare_training_data(
         for index in np.random.default_rng(seed).permutation(len(groups)):
             if len(held) + len(groups[index]) <= min(wanted, len(usable) - 1):
                 held.update(groups[index])
-        held = held or set(min(groups, key=len))
+        smallest = min(groups, key=len)
+        held = held or set(smallest)
     train = [record for index, record in enumerate(usable) if index not in held]
     return TrainingData(train, [usable[index] for index in sorted(held)], left_out)

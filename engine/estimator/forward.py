@@ -72,8 +72,11 @@ class Weights(NamedTuple):
 
 
 @kernel
-def _linear(inputs: Floats, matrix: Floats, outputs: Floats, add: bool) -> None:
-    """outputs = (or +=) inputs · matrix + bias, four rows by 16 columns at a time."""
+def _linear(inputs: Floats, matrix: Floats, outputs: Floats, add: np.bool_) -> None:
+    """outputs = (or +=) inputs · matrix + bias, four rows by 16 columns at a time.
+
+    A plain True or False for `add` would be compiled as a kernel of its own.
+    """
     depth, width = inputs.shape[1], outputs.shape[1]
     for first in range(0, len(outputs), 64):
         for panel in range(len(matrix)):
@@ -183,7 +186,7 @@ def _convolve(weights: Weights, layer: int, inputs: Floats, features: Floats, le
 
 
 @kernel
-def _rotated(sides: Floats, first: int, rank: int, length: int) -> Floats:
+def _rotated(sides: Floats, first: np.int64, rank: np.int64, length: int) -> Floats:
     side = np.empty((length, rank), dtype=np.float32)
     turns = np.ones(words.ROTATED_PLANES, dtype=np.complex128)
     steps = np.exp(1j * words.ROTATION_RATES)

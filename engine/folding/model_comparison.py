@@ -25,9 +25,9 @@ class RecordComparison(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    """Means over the `count` records with a reference; `better` and `worse` count the second model's F1."""
+    """Means over the `records` that have a reference; `better` and `worse` count the second model's F1."""
 
-    count: int
+    records: int
     first: Accuracy
     second: Accuracy
     better: int

@@ -18,7 +18,7 @@ def test_the_gain_and_its_error_are_those_of_a_paired_t_test():
     before, after = [0.5, 0.6, 0.2, 0.9], [0.7, 0.6, 0.9, 0.8]
     result = verdict(before, after)
     assert result.gain / result.standard_error == pytest.approx(stats.ttest_rel(after, before).statistic)
-    assert (result.count, result.better, result.worse) == (4, 2, 1)
+    assert (result.records, result.better, result.worse) == (4, 2, 1)
 
 
 @pytest.mark.parametrize(

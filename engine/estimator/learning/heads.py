@@ -95,7 +95,7 @@ def rotate(features: Tensor, rates: Tensor) -> Tensor:
     """Rotary encoding of (…, n, width): channels p and planes + p turn by position × rates[p]."""
     planes = len(rates)
     angles = torch.arange(features.shape[-2], device=features.device)[:, None] * rates
-    x, y, rest = features.split([planes, planes, features.shape[-1] - 2 * planes], dim=-1)
+    x, y, rest = torch.split(features, [planes, planes, features.shape[-1] - 2 * planes], dim=-1)
     return torch.cat([x * angles.cos() - y * angles.sin(), x * angles.sin() + y * angles.cos(), rest], dim=-1)
 
 

@@ -77,7 +77,8 @@ class Learner(nn.Module):
         rate, decay = self.recipe.learning_rate, self.recipe.weight_decay
         if self.context is None:
             return [torch.optim.AdamW(self.parameters(), rate, weight_decay=decay)]
-        hidden, other = [], []
+        hidden: list[Tensor] = []
+        other: list[Tensor] = []
         for name, weights in self.network.named_parameters():
             is_hidden = weights.ndim == 2 and name.startswith(("convolutions", "recurrences"))
             (hidden if is_hidden and "modulation" not in name else other).append(weights)
