@@ -14,9 +14,6 @@ def evaluate(
     records: Iterable[Record],
     options: FoldOptions | None = None,
     threads: int | None = None,
-    *,
-    slippage: bool = False,
-    crossing_only: bool = False,
 ) -> Generator[tuple[Outcome, Accuracy | None], None, None]:
     """Each record's outcome, with its accuracy when it has both a prediction and a reference."""
     for outcome in folder.fold_many(records, options or FoldOptions(), threads):
@@ -24,10 +21,7 @@ def evaluate(
         if prediction is None or reference is None:
             yield outcome, None
         else:
-            yield (
-                outcome,
-                compare(prediction.structure, reference, slippage=slippage, crossing_only=crossing_only),
-            )
+            yield outcome, compare(prediction.structure, reference)
 
 
 def mean_accuracy(accuracies: Sequence[Accuracy]) -> Accuracy:
