@@ -131,7 +131,7 @@ def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
     held = _Gatherer(origin)
     found_bases = False
     for number, raw in lines:
-        text = raw.strip()
+        text = fasta.unquoted(raw.strip())
         if named := _NAME_LINE.match(text):
             yield from held.set_title((number, named[1]))
         elif text in ("", "ORIGIN") or text.isdigit() or fasta.is_comment(text):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile
 
 from engine.errors import AhmmError
-from engine.formats import bare, bpseq, ct, genbank, jsonl, stockholm, table
+from engine.formats import bare, bpseq, ct, fasta, genbank, jsonl, stockholm, table
 from engine.formats.draft import Draft, Origin
 from engine.formats.numbered import BaseRow
 from engine.formats.rows import Row, split_rows
@@ -94,7 +94,7 @@ def read_drafts(lines: Iterator[Line], origin: Origin) -> Iterator[Draft]:
         return iter(())
     everything = chain(head, lines)
     sample = [(number, text[:_HEAD_CHARACTERS]) for number, text in head]
-    texts = [text.strip()[:_HEAD_CHARACTERS] for _, text in head]
+    texts = [fasta.unquoted(text.strip()[:_HEAD_CHARACTERS]) for _, text in head]
     preamble = list(takewhile(lambda text: not text.startswith(">"), texts))
     has_fasta_header = len(preamble) < len(texts)
     _refuse_other_formats(texts)

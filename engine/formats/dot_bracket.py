@@ -116,6 +116,7 @@ def read_body(draft: Draft, lines: Sequence[Line], origin: Origin) -> None:
 def _add_structures(draft: Draft, structure_lines: Sequence[Line], origin: Origin) -> None:
     """A structure ends at its energy, or once it is as long as the sequence."""
     columns = "".join(strip_layout(text) for _, text in draft.sequence)
+    bases = count_bases(columns)
     pieces: list[Line] = []
     width = 0
     for index, (number, text) in enumerate(structure_lines, 1):
@@ -125,7 +126,7 @@ def _add_structures(draft: Draft, structure_lines: Sequence[Line], origin: Origi
         width += len(symbols)
         if numbered and text[-1].isdigit():
             energy = None  # The number is a position.
-        is_whole = width >= len(columns) or (len(pieces) == 1 and width == count_bases(columns))
+        is_whole = width >= len(columns) or (len(pieces) == 1 and width == bases)
         if energy is None and not is_whole and index < len(structure_lines):
             continue
         if (found := _ENERGY.search(text)) and found["bracket"] == "[":

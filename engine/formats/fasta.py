@@ -17,6 +17,13 @@ _COMMENT = re.compile(
     r"[;#]|//|```|minimum free energy|free energy of ensemble|frequency of mfe|ensemble diversity"
 )
 _CLOSING_BRACKETS = re.compile(r">(?![A-Za-z]+$)[.,:_~()\[\]{}<>A-Da-d-]*(?:\s+\(.*)?")
+_QUOTED_HEADER = re.compile(r'"(>(?:[^"]|"")*+)"')
+
+
+def unquoted(text: str) -> str:
+    """A line without the quotation marks that a spreadsheet puts round a header with a comma."""
+    quoted = text.startswith('">') and _QUOTED_HEADER.fullmatch(text)
+    return quoted[1].replace('""', '"') if quoted else text
 
 
 def is_comment(text: str) -> bool:
@@ -44,7 +51,7 @@ def read(lines: Iterable[Line], origin: Origin) -> Iterator[Draft]:
     body: list[Line] = []
     size = open_angles = 0
     for number, raw in lines:
-        text = raw.strip()
+        text = unquoted(raw.strip())
         if not text or is_comment(text):
             continue
         # A wrapped structure's line can start with a closing angle bracket.

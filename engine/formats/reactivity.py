@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 from engine.errors import AhmmError
@@ -49,9 +49,8 @@ def _has_decimal_comma(cells: list[str]) -> bool:
     return len(numbers) == 3 and all(cell.lstrip("-").isdigit() for cell in numbers) and numbers[2] != "0"
 
 
-def _text_rows(lines: Iterator[Line]) -> Iterator[Row]:
-    """Split at whichever delimiter gives the most rows a position and something else."""
-    head = list(islice((line for line in lines if line[1].strip()), _HEAD_LINES))
+def _find_delimiter(head: list[Line]) -> str:
+    """Whichever gives the most rows a position and something else."""
 
     def score(delimiter: str) -> int:
         rows = (text.split(delimiter.strip(" ") or None) for _, text in head)
@@ -63,9 +62,13 @@ def _text_rows(lines: Iterator[Line]) -> Iterator[Row]:
     delimiter = max(";\t| ,", key=score)
     texts = [text.strip() for _, text in head]
     if not score(delimiter) or (any(map(_BELOW_ONE.fullmatch, texts)) and "." not in "".join(texts)):
-        delimiter = " "  # One value a line, perhaps with decimal commas.
+        return " "  # One value a line, perhaps with decimal commas.
+    return delimiter
+
+
+def _split(lines: Iterable[Line], delimiter: str) -> Iterator[Row]:
     header_width = 0
-    for number, cells in split_rows(chain(head, lines), delimiter):
+    for number, cells in split_rows(lines, delimiter):
         if delimiter == "\t" and cells[0].partition(" ")[0].isdigit():  # Tabs and spaces mixed by hand.
             cells = [word for cell in cells for word in cell.split() or [""]]
         elif cells[0][:1].isalpha() and "value" in find_headings(cells, _HEADINGS):
@@ -73,6 +76,25 @@ def _text_rows(lines: Iterator[Line]) -> Iterator[Row]:
         elif delimiter == "," and len(cells) != header_width and _has_decimal_comma(cells):
             raise LineError(number, "commas both separate columns and mark decimals; use decimal points")
         yield number, cells
+
+
+def _as_wide_as_header(rows: Iterable[Row]) -> Iterator[Row]:
+    """Add or drop empty cells at the end of each row, which some programs write and others do not."""
+    width = 0
+    for number, cells in rows:
+        if not cells[0][:1].isdigit() and len(find_headings(cells, _HEADINGS)) == len(_HEADINGS):
+            width = len(cells)
+        elif width and not any(cells[width:]):
+            cells = cells[:width] + [""] * (width - len(cells))
+        yield number, cells
+
+
+def _text_rows(lines: Iterator[Line]) -> Iterator[Row]:
+    head = list(islice((line for line in lines if line[1].strip()), _HEAD_LINES))
+    delimiter = _find_delimiter(head)
+    rows = _split(chain(head, lines), delimiter)
+    # Between spaces, a heading of two words would count as two columns.
+    return rows if delimiter == " " else _as_wide_as_header(rows)
 
 
 def _entries(rows: Iterable[Row]) -> Iterator[tuple[int, str, str, str]]:
@@ -143,6 +165,18 @@ def _profile(rows: Iterable[Row], record: Record, first_number: int) -> dict[int
     return values
 
 
+def _check_measured(values: list[float | None]) -> None:
+    """Refuse a profile with no data, or whose data are a column of row numbers."""
+    numbers = [value for value in values if value is not None]
+    if not numbers:
+        raise AhmmError("no reactivities found; expected rows of position and value")
+    if len(numbers) > 3 and all(second == first + 1 for first, second in pairwise(numbers)):
+        raise AhmmError(
+            f"the reactivities would be {numbers[0]:g}, {numbers[1]:g}, {numbers[2]:g} and so on; "
+            "expected rows of position and value, with no column of row numbers"
+        )
+
+
 def looks_like_reactivities(path: str | Path) -> bool:
     """Whether a file's first lines hold a profile rather than sequences. False if it cannot be read."""
     try:
@@ -170,14 +204,11 @@ def read_reactivities(
     try:
         with files.open_bytes(path) as stream:
             if is_workbook(stream):
-                values = next(
-                    filter(None, (_profile(rows, record, first_number) for _, rows in read_sheets(stream))),
-                    {},
-                )
+                sheets = (_as_wide_as_header(rows) for _, rows in read_sheets(stream))
+                values = next(filter(None, (_profile(rows, record, first_number) for rows in sheets)), {})
             else:
                 values = _profile(_text_rows(read_lines(stream)), record, first_number)
-        if all(value is None for value in values.values()):
-            raise AhmmError("no reactivities found; expected rows of position and value")
+        _check_measured(list(values.values()))
     except AhmmError as error:
         place = f"line {error.line}: " if isinstance(error, LineError) else ""
         raise AhmmError(f"{label}: {place}{error}") from error

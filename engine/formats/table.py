@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from engine.formats.dot_bracket import split_energy, structure_line
 from engine.formats.draft import Draft, DraftStructure, Origin
+from engine.formats.letters import LineError
 from engine.formats.rows import MISSING, Row
 from engine.formats.safe_text import csv_text
 from engine.formats.table_layout import Layout
@@ -38,8 +39,12 @@ def read(rows: Iterable[Row], layout: Layout, origin: Origin) -> Iterator[Draft]
         if number <= layout.header_line or cells == layout.header:
             continue
         row = {field: cells[index] for field, index in layout.columns.items() if index < len(cells)}
-        is_comment = cells[0].startswith("#") and not row.get("sequence", "").isalpha()
-        if not is_comment:
+        if cells[0].startswith("#") and not row.get("sequence", "").isalpha():
+            continue
+        if layout.is_shifted(cells):
+            cause = "the row has more cells than the header; quote any cell that holds the delimiter"
+            yield Draft(number, row.get("name", ""), fault=LineError(number, cause))
+        else:
             yield _draft(number, row, origin)
 
 

@@ -49,6 +49,13 @@ class Layout(NamedTuple):
         index = self.columns.get(field)
         return [_cell(cells, index) for number, cells in rows if number > self.header_line]
 
+    def is_shifted(self, cells: Sequence[str]) -> bool:
+        """Whether a row is wider than the header, and has its bases to the right of their column."""
+        if not self.header or not any(cells[len(self.header) :]):
+            return False
+        own, *later = cells[self.columns["sequence"] :]
+        return not _holds_bases(own) and any(map(_holds_bases, later))
+
 
 def _cell(cells: Sequence[str], index: int | None) -> str:
     return cells[index] if index is not None and index < len(cells) else ""
@@ -85,7 +92,12 @@ def _by_header(rows: Sequence[Row], first_data: int) -> Layout | None:
     # A lone heading may be a title, or a word of prose.
     if count == 1 and 2 * sum(map(looks_like_bases, filled)) < max(len(filled), 1):
         return None
-    return Layout(_with_unnamed_columns(headings[at], data), *rows[at])
+    named, (line, header) = headings[at], rows[at]
+    as_headed = Layout(named, line, header)
+    if data and all(len(cells) == len(header) + 1 and as_headed.is_shifted(cells) for _, cells in data):
+        # R writes no heading above its row names.
+        named, header = {field: index + 1 for field, index in named.items()}, ["", *header]
+    return Layout(_with_unnamed_columns(named, data), line, header)
 
 
 def _by_content(rows: Sequence[Row], first_data: int) -> Layout | None:
@@ -140,6 +152,12 @@ def _is_table(layout: Layout, rows: Sequence[Row], delimiter: str) -> bool:
     return bool(names[0])
 
 
+def _merit(choice: tuple[str, Layout]) -> tuple[bool, bool, int]:
+    """Spaces inside cells also split a table, into more columns than it has."""
+    delimiter, layout = choice
+    return bool(layout.header), delimiter != " " and len(layout.header) > 1, len(layout.columns)
+
+
 def find_text_layout(head: Sequence[Line]) -> tuple[str, Layout] | None:
     """The delimiter and layout of the table that starts with these lines, if it is one."""
     found: list[tuple[str, Layout]] = []
@@ -151,4 +169,4 @@ def find_text_layout(head: Sequence[Line]) -> tuple[str, Layout] | None:
             rows.extend(split_rows(head, delimiter))
         if (layout := find_layout(rows)) and _is_table(layout, rows, delimiter):
             found.append((delimiter, layout))
-    return max(found, key=lambda each: (bool(each[1].header), len(each[1].columns)), default=None)
+    return max(found, key=_merit, default=None)

@@ -48,6 +48,9 @@ def test_layouts_delimiters_and_decimal_marks(profile, text, form):
         "base,pos,value\nG,1,0.5\nA,2,\nU,3,0\nC,4,-0.25\nA,5,1.5\n",
         ",position,error,reactivity\n0,1,9,0.5\n1,2,9,\n2,3,9,0\n3,4,9,-0.25\n4,5,9,1.5\n",
         '1,"0,5"\n3,"0,0"\n4,"-0,25"\n5,"1,5"\n',
+        "position,error,reactivity\n1,9,0.5,\n2,9,,\n3,9,0.0,\n4,9,-0.25,\n5,9,1.5,\n",
+        "position;error;reactivity;\n1;9;0.5\n2;9\n3;9;0\n4;9;-0.25\n5;9;1.5\n",
+        "Position Normalised reactivity\n" + TWO,
         "0.5\nnan\n0\n-0.25\n1.5\n",
         "0,5\n-999\n0\n-0,25\n1,5\n",
     ],
@@ -58,7 +61,7 @@ def test_spellings(profile, text):
 
 def test_workbook(tmp_path):
     book = openpyxl.Workbook()
-    for row in [("Position", "SHAPE"), *enumerate(VALUES, 1)]:
+    for row in [("Position", "Error", "SHAPE"), *((at, 9, value) for at, value in enumerate(VALUES, 1))]:
         book.active.append(row)
     book.save(tmp_path / "x.xlsx")
     assert read_reactivities(tmp_path / "x.xlsx", RNA) == VALUES
@@ -88,6 +91,8 @@ def test_a_renumbered_sequence_takes_either_numbering(tmp_path, text):
         ("1 0.1\ntwo 0.2\n3 0.3\n", "line 2: 'two' is not a position"),
         ("1,0,5\n2,0,25\n", "line 1: commas both separate columns and mark decimals"),
         ("0.1\n0.2\n", "one value for each of the 5 bases"),
+        ("1\t\n2\t\n3\t\n4\t\n5\t\n", "would be 1, 2, 3 and so on"),
+        ('"pos" "shape"\n"1" 1 0.5\n"2" 2 0.1\n"3" 3 0.2\n"4" 4 0.3\n', "no column of row numbers"),
         ("1 G\n2 A\n", "no reactivities found"),
         (">toy\nGAUCA\n", "no reactivities found"),
         ("", "no reactivities found"),

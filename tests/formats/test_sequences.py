@@ -89,6 +89,15 @@ def test_the_reading_of_unnamed_lines_is_told(read):
     assert "its own sequence" in read(f"{SEQ}\n{KNOT}").notes
 
 
+def test_headers_that_a_spreadsheet_has_quoted(read):
+    records = read(f'">a one, two"\n{SEQ}\n>b\n{SEQ}\n">c the ""long"" one"\n{KNOT}\n').records
+    assert [(each.name, each.description, each.sequence) for each in records] == [
+        ("a", "one, two", SEQ),
+        ("b", "", SEQ),
+        ("c", 'the "long" one', KNOT),
+    ]
+
+
 def test_an_empty_record_is_skipped_by_name(read):
     result = read(f">none\n>gaps\n---\n>x\n{SEQ}\n>last")
     assert (result.rows, result.errors) == ([("x", SEQ)], "")

@@ -35,6 +35,7 @@ def workbook(**sheets):
         CSV.replace("second", "name,sequence,structure\nsecond"),
         CSV.replace(",\n", ",NA\n"),
         CSV.replace(",\n", "\n"),
+        f'"name" "sequence" "structure"\n"1" "first" "{SEQ}" "{DB}"\n"2" "second" "{OTHER}" NA\n',
         f',"structure","seq_length","sequence","id"\n0,"{DB} (-7,1)",14,"GGCAC\nUUCGGUGCC","first"\n'
         f"1,,16,{OTHER},second",
     ],
@@ -62,6 +63,17 @@ def test_the_columns_of_a_data_set(read):
 )
 def test_names(read, text, names):
     assert read(text).rows == list(zip(names, (OTHER, SEQ), strict=True))
+
+
+def test_spaces_inside_cells_do_not_split_a_table_of_tabs(read):
+    records = read(f"sequence\tfamily\n{SEQ}\ttRNA\n{OTHER}\t5S rRNA\n").records
+    assert [(each.name, each.family) for each in records] == [("file", "tRNA"), ("file_2", "5S rRNA")]
+
+
+def test_an_unquoted_comma_does_not_make_a_name_the_sequence(read):
+    result = read(f"name,sequence\nwt,{SEQ}\nmutant, A,{OTHER}\nnoted,{SEQ},a remark\n")
+    assert result.rows == [("wt", SEQ), ("noted", SEQ)]
+    assert result.errors.startswith("file.txt: line 3: mutant: the row has more cells than the header")
 
 
 def test_a_second_column_of_sequences_is_told(read):
