@@ -1,7 +1,7 @@
 """A whole fit: search, climb, choose the number of states, and compare with an ordinary HMM."""
 
 import math
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from threading import Event
@@ -20,6 +20,7 @@ from engine.h1mm.limits import MAX_LENGTH, MAX_STATES, require_range
 from engine.h1mm.model import Hmm, Model
 from engine.h1mm.observations import Observations
 from engine.h1mm.search import evolve, tournament
+from engine.steps import finish
 from engine.threads import claim_threads
 
 SEARCHES = ("evolve", "tournament")
@@ -261,10 +262,4 @@ def fit_steps(
 
 def fit(observations: Observations, options: FitOptions, threads: int | None = None) -> FitResult:
     """Fit to the end. The result depends on the seed, but not on the number of threads."""
-    steps: Iterator[FitProgress] = fit_steps(observations, options, threads)
-    while True:
-        try:
-            next(steps)
-        except StopIteration as end:
-            result: FitResult = end.value
-            return result
+    return finish(fit_steps(observations, options, threads))

@@ -48,6 +48,8 @@ def save_model(model: Model, path: str | Path) -> None:
 
 def _whole_number(content: dict[str, Any], key: str, highest: int) -> int:
     value = content.get(key)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)  # As R and MATLAB may write it.
     if type(value) is not int:
         raise AhmmError(f'"{key}" must be a whole number')
     require_range(f'"{key}"', value, 0, highest)

@@ -87,13 +87,8 @@ def _observations_from_json(content: dict[str, Any]) -> Observations:
         and 1 <= lengths.min() <= lengths.max() <= MAX_LENGTH
         and codes.shape == (lengths.sum(),)
         and len(codes) <= MAX_TOTAL_SYMBOLS
-        and 0
-        <= codes.min()
-        <= codes.max()
-        < len(symbols)
-        == len(set(symbols))
-        == len(first_uses)
-        <= MAX_ALPHABET
+        and 0 <= codes.min() <= codes.max() < len(symbols)
+        and len(symbols) == len(set(symbols)) == len(first_uses) <= MAX_ALPHABET
     ):
         raise ValueError("its sequences do not match their names, lengths or symbols")
     sequences = tuple(np.split(codes.astype(np.uint16), np.cumsum(lengths)[:-1]))

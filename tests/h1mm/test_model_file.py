@@ -17,6 +17,11 @@ def test_the_first_format_opens():
     assert model.transitions[1, 0, 1].tolist() == pytest.approx([0.137995, 0.803235], abs=1e-6)
 
 
+def test_whole_numbers_may_have_a_decimal_point(tmp_path):
+    (path := tmp_path / "m.json").write_text(json.dumps(json.loads(FIXTURE.read_text()) | {"final": 1.0}))
+    assert repr(h1mm.load_model(path).final) == "1"
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_round_trip(random_model, tmp_path, encoding):
     model, path = (
@@ -39,6 +44,7 @@ def test_round_trip(random_model, tmp_path, encoding):
         ({"symbols": [1, 2, 3, 4]}, "list of names"),
         ({"final": 2}, '"final" must be from 0 to 1'),
         ({"initial": "0"}, "whole number"),
+        ({"initial": 0.5}, "whole number"),
         ({"counter_cap": -1}, "counter_cap"),
         ({"emission": [[0.25] * 4] * 33}, "states must be from 1 to 32"),
         ({"emission": [[0.25] * 4, [0.5] * 4]}, "state 1 sum to 2"),

@@ -19,13 +19,14 @@ SEQUENCE_NAME = re.compile(r"seqs?|sequences?|symbols|observations|events|tokens
 ORDER_NAME = re.compile(r"t|pos|position|step|time|timestamp|time ?step|index|order")
 
 _KNOWN_NAMES = (ID_NAME, SYMBOL_NAME, SEQUENCE_NAME, ORDER_NAME)
+_LONGEST_NAME = 200
 _MOST_TITLES = 10
 _SAMPLE_ROWS = 5_000
 
 
 def plain_name(cell: str) -> str:
     """A column's name without its case, punctuation or unit."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"\(.*\)", "", cell).casefold()))
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"\(.*\)", "", cell[:_LONGEST_NAME]).casefold()))
 
 
 def counts_up(cells: Sequence[str]) -> bool:

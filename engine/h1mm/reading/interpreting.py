@@ -8,6 +8,7 @@ from pathlib import Path
 
 from engine.errors import AhmmError
 from engine.formats.text import Line
+from engine.h1mm.limits import MAX_LENGTH
 from engine.h1mm.observations import Entry, Observations, quoted
 from engine.h1mm.reading.headings import split_headings
 from engine.h1mm.reading.options import Ambiguity, ReadOptions
@@ -33,7 +34,7 @@ def _is_fasta(lines: list[Line]) -> bool:
 
 def _fasta_cells(lines: list[Line]) -> str:
     start = next((index for index, (_, text) in enumerate(lines) if text.lstrip().startswith(">")), 0)
-    words = [split_cell(text, "separated") for _, text in lines[start:] if text.lstrip()[0] not in ">;"]
+    words = (split_cell(text, "separated") for _, text in lines[start:] if text.lstrip()[0] not in ">;")
     # Databases print letters in blocks of ten.
     return "characters" if all(len(word) == 10 for line in words for word in line[:-1]) else "separated"
 
@@ -55,6 +56,8 @@ def _fasta_entries(lines: list[Line], cells: str, notes: list[str]) -> Iterator[
             found = split_cell(text, cells)
             symbols += found
             symbol_lines += [number] * len(found)
+            if len(symbols) > MAX_LENGTH:
+                raise AhmmError(f"line {name_line}: the sequence is past the limit of {MAX_LENGTH:,} symbols")
 
 
 def _check_symbols(observations: Observations, options: ReadOptions, notes: list[str]) -> None:

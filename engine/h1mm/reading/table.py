@@ -12,6 +12,7 @@ from engine.h1mm.reading import headings
 from engine.h1mm.reading.options import NO_COLUMN, Ambiguity, ReadOptions
 
 _SEPARATED = re.compile(r"[^\s,;]+")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}[,.]\d{3}")
 _PADDING = frozenset({"NA", "N/A", "#N/A", "NaN", "nan", "NULL", "None", ""})
 
 
@@ -26,12 +27,17 @@ def _cell(cells: list[str], column: int | None) -> str:
     return cells[column] if column is not None and column < len(cells) else ""
 
 
-def _picked(cells: list[str], columns: list[int]) -> list[str]:
-    """These columns' cells, without the empty ones at the end."""
-    picked = [_cell(cells, column) for column in columns]
-    while picked and not picked[-1]:
-        picked.pop()
-    return picked
+def _picked(cells: list[str], places: dict[int, int]) -> list[str]:
+    """The cells of the columns in `places`, each at its place, without the empty ones at the end."""
+    filled = {places[column]: cell for column, cell in enumerate(cells) if cell and column in places}
+    return [filled.get(place, "") for place in range(max(filled, default=-1) + 1)]
+
+
+def _may_group_thousands(cells: set[str]) -> bool:
+    """Whether whole numbers go on from 999 to 1,000, which would be read as 1."""
+    grouped = set(filter(_THOUSANDS.fullmatch, cells))
+    plain = cells - grouped
+    return bool(grouped) and all(map(str.isdecimal, plain)) and max(map(len, plain), default=0) == 3
 
 
 def without_margin(rows: list[Row]) -> list[Row]:
@@ -163,7 +169,8 @@ class Table:
     def _row_entries(self) -> Iterator[Entry]:
         columns = self._data_columns()
         every = columns == list(range(self._width))
-        picked = [cells if every else _picked(cells, columns) for _, cells in self._rows]
+        places = {column: place for place, column in enumerate(columns)}
+        picked = [cells if every else _picked(cells, places) for _, cells in self._rows]
         if len(columns) == 1 and not self._options.cells:
             separated = any(len(_SEPARATED.findall(cells[0])) > 1 for cells in picked if cells)
             self.cells = "separated" if separated else "characters"
@@ -202,15 +209,25 @@ class Table:
             )
         return others[0], order
 
+    def _gives_order(self, column: int) -> bool:
+        cells, name = set(self._column(column)), self._name(column)
+        if _may_group_thousands(cells):
+            example = quoted([min(filter(_THOUSANDS.fullmatch, cells))])
+            raise Ambiguity(
+                f"{example} in column {name} may be thousands or a decimal; write plain numbers, "
+                "or choose none to keep the file's order",
+                "order_column",
+            )
+        numeric = None not in map(parse_number, cells)
+        if not numeric and self._options.order_column:
+            raise AhmmError(f"column {name} does not hold only numbers, so it cannot give the order")
+        return numeric
+
     def _long_entries(self) -> Iterator[Entry]:
         column, order = self._long_columns()
         note = f"a symbol a row, from column {self._name(column)}"
         note += "" if self._id is None else f", grouped by column {self._name(self._id)}"
-        if order is not None and None in map(parse_number, set(self._column(order))):
-            if self._options.order_column:
-                raise AhmmError(
-                    f"column {self._name(order)} does not hold only numbers, so it cannot give the order"
-                )
+        if order is not None and not self._gives_order(order):
             order = None
         self._notes.append(
             note + (", in file order" if order is None else f", ordered by {self._name(order)}")

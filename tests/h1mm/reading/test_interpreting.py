@@ -161,6 +161,7 @@ def test_what_is_written_is_read_back(rows):
         ("x,a\ny,a\nx,b\ny,a\n", "layout", "long", [list("ab"), list("aa")]),
         (joined([[n, *cells] for n, cells in enumerate(DIGITS, 1)], ","), "id_column", "1", DIGITS),
         ("id,gait,mood\nx,a,p\nx,b,p\ny,a,q\n", "symbol_column", "Gait", [["a", "b"], ["a"]]),
+        ('id,time,symbol\nx,998,a\nx,999,b\nx,"1,000",c\n', "order_column", "none", [list("abc")]),
     ],
 )
 def test_ambiguity_is_asked_about_and_can_be_settled(text, option, answer, expected):
@@ -181,6 +182,11 @@ def test_whatever_is_left_out_is_noted():
         "these count as different symbols: 'A', 'a'",
     )
     assert (reading.options.separator, reading.observations.lines) == ("comma", (4, 5))
+
+
+def test_decimal_times_give_the_order():
+    found = read("id;time;symbol\nx;1,250;b\nx;2;c\nx;0,5;a\n").observations
+    assert spelled(found) == [list("abc")]
 
 
 def test_options_override_everything():
@@ -210,6 +216,8 @@ def test_an_unknown_symbol_is_found_on_its_own_line(text):
         ('a,b\n"a,b\nb,a\n', {}, "line 2: a quotation mark is never closed"),
         ("a,b\n", {"id_column": "3"}, "no column '3'; the columns are 1 to 2"),
         ("ab\n" + "a" * 20_001, {}, "line 2: 20,001 symbols is past the limit of 20,000"),
+        (">x\n" + "abcd\n" * 5_001, {}, "line 1: the sequence is past the limit of 20,000"),
+        ("(" * 500_000 + "\nab\nba\n", {}, "line 1: 500,000 symbols is past the limit"),
         (" ".join(f"w{n}x" for n in range(1_001)), {}, "line 1: past the limit of 1,000 different symbols"),
     ],
     ids=lambda value: str(value)[:20],
