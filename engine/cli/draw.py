@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,7 +14,7 @@ from tqdm import tqdm
 
 from engine.atomic import write_atomic
 from engine.cli.folding_options import add_folding_arguments, fold_options, with_reactivities
-from engine.cli.inputs import Inputs, add_files_argument
+from engine.cli.inputs import Inputs, add_files_argument, refuse_overwriting
 from engine.drawing import DARK, LIGHT, Figure, arcs_scene, dotplot_scene, layout, structure_scene, to_svg
 from engine.drawing.figure import COLOURINGS
 from engine.drawing.scene import Scene
@@ -21,7 +22,7 @@ from engine.drawing.svg import sheet_svg
 from engine.drawing.varna import SIGNATURES, find_varna, render_varna
 from engine.errors import AhmmError
 from engine.folding import Folder, FoldOptions
-from engine.formats.jsonl import json_line
+from engine.formats.jsonl import json_line, pair_list
 from engine.formats.safe_text import distinct_paths
 from engine.formats.text import shorten
 from engine.rna import Record
@@ -102,7 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
             lines = _each(stream, lambda record: _layout_line(record, figure_of(record)), inputs)
             inputs.write((line for _, line in lines), output)
             return inputs.status
-        records = list(stream)
+        records = list(stream if is_folder else islice(stream, _MAX_PANELS + 1))
         if len(records) > 1 and not is_folder:
             _check_several(len(records), output, arguments.varna)
         if output and (is_folder or (varna and len(records) > 1)):
@@ -124,9 +125,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check(arguments: argparse.Namespace, suffix: str, as_json: bool) -> None:
-    output = Path(arguments.output or "")
-    if output.is_file() and any(Path(file).exists() and output.samefile(file) for file in arguments.files):
-        raise AhmmError(f"{output}: this is an input; choose another file to write")
+    guides = (arguments.model, arguments.parameters, arguments.shape, arguments.dms)
+    refuse_overwriting(arguments.output, [*arguments.files, *guides])
     if as_json:
         if arguments.view != "structure" or arguments.varna:
             raise AhmmError("--format jsonl gives the layout of --view structure, without --varna")
@@ -140,8 +140,10 @@ def _check(arguments: argparse.Namespace, suffix: str, as_json: bool) -> None:
 
 
 def _check_several(count: int, output: Path | None, varna: bool) -> None:
-    if count > _MAX_PANELS or (varna and output is None):
-        raise AhmmError(f"{count:,} records are too many for one figure; -o FOLDER/ gives a file each")
+    if count > _MAX_PANELS:
+        raise AhmmError(f"one figure holds at most {_MAX_PANELS:,} records; -o FOLDER/ gives a file each")
+    if varna and output is None:
+        raise AhmmError("VARNA draws one record a figure; -o FOLDER/ gives a file each")
 
 
 def _each(
@@ -186,8 +188,5 @@ def _figure_maker(arguments: argparse.Namespace) -> Callable[[Record], Figure]:
 
 
 def _layout_line(record: Record, figure: Figure) -> str:
-    xy, pairs = (
-        layout(figure.structure).round(4).tolist(),
-        [[i + 1, j + 1] for i, j in figure.structure.pairs],
-    )
+    xy, pairs = layout(figure.structure).round(4).tolist(), pair_list(figure.structure)
     return json_line({"name": record.name, "xy": xy, "sequence": record.sequence, "pairs": pairs})

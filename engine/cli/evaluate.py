@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from engine.cli.fold import predictions
 from engine.cli.folding_options import add_folding_arguments, fold_options, with_reactivities
-from engine.cli.inputs import Inputs, add_files_argument, add_output_argument
+from engine.cli.inputs import Inputs, add_files_argument, add_output_argument, refuse_overwriting
 from engine.errors import AhmmError
 from engine.folding import Folder
 from engine.folding.evaluation import mean_accuracy
@@ -83,6 +83,8 @@ def _table(arguments: argparse.Namespace, inputs: Inputs) -> Iterator[str]:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    guides = (arguments.model, arguments.parameters, arguments.shape, arguments.dms)
+    refuse_overwriting(arguments.output, [*arguments.files, *guides])
     with Inputs(arguments.files) as inputs:
         inputs.write(_table(arguments, inputs), arguments.output)
     return inputs.status

@@ -14,7 +14,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from engine import h1mm
-from engine.cli.inputs import add_output_argument, write_output
+from engine.cli.inputs import add_output_argument, refuse_overwriting, write_output
 from engine.errors import AhmmError
 from engine.formats.safe_text import csv_text
 from engine.h1mm import reports
@@ -130,16 +130,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    for name in ("file", "model", "other"):
-        given, output = getattr(arguments, name, None), arguments.output
-        if (
-            given
-            and output
-            and Path(given).is_file()
-            and Path(output).exists()
-            and Path(given).samefile(output)
-        ):
-            raise AhmmError(f"{output}: this is an input; choose another name for the output")
+    refuse_overwriting(arguments.output, map(vars(arguments).get, ("file", "model", "other")))
     return int(arguments.action(arguments) or 0)
 
 

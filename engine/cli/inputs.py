@@ -70,6 +70,14 @@ def _lies_in(output: str | Path, given: str | Path) -> bool:
     return real.is_file() and real.is_relative_to(os.path.realpath(given))
 
 
+def refuse_overwriting(output: str | Path | None, inputs: Iterable[str | Path | None]) -> None:
+    """For results that cannot stand in for what they were made from."""
+    if output and Path(output).is_file():
+        for given in filter(None, inputs):
+            if Path(given).is_file() and Path(given).samefile(output):
+                raise AhmmError(f"{output}: this is an input; choose another name for the output")
+
+
 def write_output(chunks: Iterable[str], output: str | Path | None) -> None:
     """Stream text to standard output (None or "-") or, atomically, to a file. No text leaves it untouched."""
     chunks = iter(chunks)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from engine.cli.inputs import Inputs, add_files_argument
+from engine.cli.inputs import Inputs, add_files_argument, refuse_overwriting
 from engine.cli.options import add_threads_argument, positive
 from engine.errors import AhmmError
 from engine.estimator.dataset import TrainingData, prepare_training_data, usable_records
@@ -87,11 +87,9 @@ def _show(progress: TrainingProgress, bar: tqdm) -> None:
 def run(arguments: argparse.Namespace) -> int:
     changes = {name: value for name in _RECIPE_FLAGS if (value := getattr(arguments, name)) is not None}
     recipe, output = preset(arguments.preset, **changes), arguments.output
-    if output.resolve() in {
-        shipped_model_path().resolve(),
-        *(Path(file).resolve() for file in arguments.files),
-    }:
-        raise AhmmError(f"{output}: will not overwrite an input or the shipped model; choose another name")
+    refuse_overwriting(output, [*arguments.files, *(arguments.valid or [])])
+    if output.resolve() == shipped_model_path().resolve():
+        raise AhmmError(f"{output}: will not overwrite the shipped model; choose another name")
     interrupted = checkpoint_path(output).exists()
     if interrupted and not arguments.resume:
         raise AhmmError(f"{checkpoint_path(output)} holds an unfinished run: add --resume, or delete it")

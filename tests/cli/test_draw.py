@@ -63,6 +63,13 @@ def test_several_records_are_panels_of_one_file():
     assert {"../up", "../UP"} <= set(texts("out.svg"))
 
 
+def test_too_many_panels_are_refused_without_reading_on(monkeypatch, capsys):
+    monkeypatch.setattr("engine.cli.draw._MAX_PANELS", 1)
+    assert draw("two.dbn absent.fa -o out.svg") == 1
+    (message,) = capsys.readouterr().err.splitlines()
+    assert "at most 1 records" in message
+
+
 def test_a_folder_gets_a_safely_named_file_for_each_record(tmp_path):
     assert draw("two.dbn -o figures/") == 0
     assert {path.name for path in tmp_path.rglob("*.svg")} == {"up.svg", "UP_2.svg"}
