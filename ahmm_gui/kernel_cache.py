@@ -1,7 +1,6 @@
-"""Compiles the kernels once an install, in a process of its own: the compiler holds the GIL for seconds.
+"""Compiles the kernels once an install, in other processes: the compiler holds the GIL for seconds.
 
-Run as a module, this is that process. Before each step it prints the package, a tab and what it is about to
-do.
+Run as a module with the name of a part, this is such a process.
 """
 
 import hashlib
@@ -12,13 +11,26 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QProcess, Signal
+from PySide6.QtCore import QObject, QProcess, Qt, Signal
 
 import engine
 from engine.paths import cache_folder
+from engine.threads import available_threads
 
-PACKAGES = ("folding", "h1mm")
-"""The engine's packages that have a `warm_up`, in the order in which a new user needs them."""
+PACKAGES = ("folding", "decoders", "h1mm")
+"""What a job can wait for. `folding` is the default fold alone."""
+PARTS = {
+    "probabilities": "folding",
+    "network": "folding",
+    "other_decoders": "decoders",
+    "h1mm": "h1mm",
+}
+"""What one process compiles, and its package, in the order in which a new user needs them."""
+_STEPS = {
+    "folding": "Preparing to fold on this computer",
+    "decoders": "Preparing the other decoders",
+    "h1mm": "Preparing one-counter models",
+}
 
 _log = logging.getLogger(__name__)
 
@@ -43,51 +55,79 @@ class KernelCompiler(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._process = QProcess(self)
-        self._process.readyReadStandardOutput.connect(self._read_steps)
-        self._process.finished.connect(self._finish)
-        self._process.errorOccurred.connect(self._fail)
+        self._waiting: list[str] = []
+        self._running: dict[str, QProcess] = {}
+        self._failed = False
 
     def start(self) -> None:
         if stamp_path().exists():
             self.finished.emit()
-            return
-        # Start beside the packages, so that a folder of the user's called "engine" cannot shadow ours.
-        self._process.setWorkingDirectory(str(Path(__file__).parents[1]))
-        self.step_started.emit("Preparing for this computer", list(PACKAGES))
-        self._process.start(sys.executable, ["-X", "utf8", "-m", __name__])
+        else:
+            self._waiting = list(PARTS)
+            self._go_on()
 
     def stop(self) -> None:
-        self._process.blockSignals(True)
-        self._process.kill()
-        self._process.waitForFinished()
+        for process in self._running.values():
+            process.blockSignals(True)
+            process.kill()
+            process.waitForFinished()
 
-    def _read_steps(self) -> None:
-        while self._process.canReadLine():
-            package, _, step = self._process.readLine().toStdString().strip().partition("\t")
-            if package in PACKAGES:
-                self.step_started.emit(step, list(PACKAGES[PACKAGES.index(package) :]))
+    def _go_on(self) -> None:
+        left = list(dict.fromkeys(PARTS[part] for part in (*self._running, *self._waiting)))
+        if not left:
+            if not self._failed:
+                _leave_stamp()
+            self.finished.emit()
+            return
+        self.step_started.emit(_STEPS[left[0]], left)
+        while self._waiting and len(self._running) < available_threads():
+            self._launch(self._waiting.pop(0))
 
-    def _fail(self, error: QProcess.ProcessError) -> None:
-        if error == QProcess.ProcessError.FailedToStart:
-            self._finish(1)
+    def _launch(self, part: str) -> None:
+        process = self._running[part] = QProcess(self)
 
-    def _finish(self, status: int) -> None:
+        def fail(error: QProcess.ProcessError) -> None:
+            if error == QProcess.ProcessError.FailedToStart:
+                self._finish(part, 1)
+
+        process.finished.connect(lambda status, ending: self._finish(part, status or ending.value))
+        process.errorOccurred.connect(fail, Qt.ConnectionType.QueuedConnection)
+        # Start beside the packages, so that a folder of the user's called "engine" cannot shadow ours.
+        process.setWorkingDirectory(str(Path(__file__).parents[1]))
+        process.start(sys.executable, ["-X", "utf8", "-m", __name__, part])
+
+    def _finish(self, part: str, status: int) -> None:
+        process = self._running.pop(part)
         if status:
-            reason = self._process.readAllStandardError().toStdString() or self._process.errorString()
+            self._failed = True
+            reason = process.readAllStandardError().toStdString() or process.errorString()
             _log.error("Compiling the kernels failed: %s", reason)
-        self.finished.emit()
+        self._go_on()
 
 
-def compile_kernels() -> None:
-    for package in PACKAGES:
-        for step in importlib.import_module(f"engine.{package}").warm_up():
-            print(package, step, sep="\t", flush=True)
+def _leave_stamp() -> None:
     with suppress(OSError):
         stamp = stamp_path()
         stamp.parent.mkdir(parents=True, exist_ok=True)
         stamp.touch()
 
 
+def _compile(part: str) -> None:
+    if part == "h1mm":
+        list(importlib.import_module("engine.h1mm").warm_up())
+    else:
+        getattr(importlib.import_module("engine.folding.compilation"), f"compile_{part}")()
+
+
+def compile_kernels() -> None:
+    """Every part, in this process."""
+    for part in PARTS:
+        _compile(part)
+    _leave_stamp()
+
+
 if __name__ == "__main__":
-    compile_kernels()
+    if sys.argv[1:]:
+        _compile(sys.argv[1])
+    else:
+        compile_kernels()

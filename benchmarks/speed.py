@@ -4,6 +4,7 @@ python benchmarks/speed.py DATA
 """
 
 import argparse
+import math
 import time
 from itertools import cycle, islice
 from pathlib import Path
@@ -14,7 +15,7 @@ import RNA
 from engine.decoder import nested
 from engine.decoder.candidates import Candidates
 from engine.decoder.tables import Tables
-from engine.folding import Folder, FoldOptions
+from engine.folding import Folder, FoldOptions, warm_up
 from engine.folding.model import Model
 from engine.formats import read_records
 from engine.rna import Record
@@ -46,9 +47,12 @@ def vienna(records):
     return mfe / len(records), whole / len(records)
 
 
-def compare(label, folder, records):
-    ours = seconds_each(lambda batch: list(folder.fold_many(batch, threads=1)), [records]) / len(records)
-    mfe, whole = vienna(records)
+def compare(label, folder, records, passes):
+    """The two take turns, and each is given its fastest pass."""
+    ours = mfe = whole = math.inf
+    for _ in range(passes):
+        batch = seconds_each(lambda batch: list(folder.fold_many(batch, threads=1)), [records], 1)
+        ours, mfe, whole = map(min, (ours, mfe, whole), (batch / len(records), *vienna(records)))
     print(
         f"{label}: ours {1000 * ours:.2f} ms; MFE {1000 * mfe:.1f} ms ({mfe / ours:.1f}×); "
         f"MFE + partition function {1000 * whole:.1f} ms ({whole / ours:.1f}×)",
@@ -80,7 +84,7 @@ def compare_threads(folder, label, records):
                 each.prediction.structure for each in folder.fold_many(records, threads=threads)
             ]
 
-        times[threads] = seconds_each(batch, [None], 2, time.perf_counter)
+        times[threads] = seconds_each(batch, [None], 5, time.perf_counter)
     print(f"two threads, {label}: {times[1] / times[2]:.2f}× one, same output: {results[1] == results[2]}")
 
 
@@ -89,15 +93,17 @@ def main():
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
     folder, rng = Folder(), np.random.default_rng(0)
+    list(warm_up())
+    folder.fold(Record("warm-up", "GGGAUCAGCU" * 60))
     long = [each.sequence for each in read_records([data / "test/long.tsv"]) if len(each.sequence) >= 1500]
     trnas = list(islice(cycle(read_records([data / "tpsic.tsv"])), 1000))
     for length, count in ((300, 8), (600, 4), (1500, 1)):
         starts = [(each, rng.integers(len(each) - length + 1)) for each in long[:count]]
         records = [Record("rRNA", each[start : start + length]) for each, start in starts]
-        mfe = compare(f"{length} nt", folder, records)
+        mfe = compare(f"{length} nt", folder, records, 1 if length > 600 else 3)
         if length == 600:
             compare_viterbi(folder, records, mfe)
-    compare("1,000 tRNAs", folder, trnas)
+    compare("1,000 tRNAs", folder, trnas, 3)
     compare_threads(folder, "ArchiveII", list(read_records([data / "test/archiveii.tsv"])))
     compare_threads(folder, "tRNAs", trnas)
 

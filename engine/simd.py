@@ -1,17 +1,20 @@
 """Fixed-width vectors for kernels whose inner loops are too short for the compiler to vectorise.
 
-A vector is 16 floats; LLVM maps it to whatever registers the processor has. `+`, `*` and `/` work lane
-by lane. Nothing here checks bounds. After editing this file, delete the kernel cache.
+A vector is 16 floats; LLVM maps it to whatever registers the processor has. Arithmetic works lane by
+lane. Nothing here checks bounds. After editing this file, delete the kernel cache.
 """
 
 import operator
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+
+from engine.arrays import Floats
 
 LANES = 16
 _FLAGS = ("contract", "reassoc", "nsz", "arcp")
@@ -29,6 +32,14 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
 
 
 register_model(_Vector)(_VectorModel)
+
+
+def aligned(array: Floats) -> Floats:
+    """A contiguous copy that starts a cache line, so that no vector straddles two."""
+    buffer = np.empty(array.nbytes + 64, dtype=np.uint8)
+    copy = buffer[-buffer.ctypes.data % 64 :][: array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
 
 
 def _intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
@@ -106,5 +117,6 @@ def _define_operator(symbol: Any, instruction: str) -> None:
 maximum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))
 minimum = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 _define_operator(operator.add, "fadd")
+_define_operator(operator.sub, "fsub")
 _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")

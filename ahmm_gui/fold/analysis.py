@@ -65,7 +65,7 @@ class AnalysisPanel(QWidget):
         request = self.request = self.context.document.request(item)
         self.job.start(
             lambda: work(folders[request.model], record_to_fold(request.entry), request.entry.options),
-            needs_kernels="folding",
+            needs_kernels=True,
             **{"on_error": self.message.setText, **options},
         )
 

@@ -146,7 +146,7 @@ class FoldQueue(QObject):
             on_done=finish,
             on_error=lambda message: finish([(request, None, message) for request in requests]),
             on_cancel=cancelled_by_user,
-            needs_kernels="folding",
+            needs_kernels="folding" if requests[0].entry.options.decoder == "mea" else True,
             **options,
         )
         self._running[lane] = job, requests

@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -38,6 +39,20 @@ def _parser(words: Sequence[str]) -> argparse.ArgumentParser:
     return parser
 
 
+def _explain_compiling() -> None:
+    """Someone at a terminal is told, once, why the first run is slow."""
+
+    def tell(record: logging.LogRecord) -> bool:
+        log.removeFilter(tell)
+        print(f"note: {record.getMessage()}", file=sys.stderr)
+        return False
+
+    log = logging.getLogger("engine.jit")
+    if sys.stderr and sys.stderr.isatty():
+        log.setLevel(logging.INFO)
+        log.addFilter(tell)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run `ahmm` with these arguments, and return its exit status."""
     words = sys.argv[1:] if argv is None else list(argv)
@@ -45,6 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = _parser(words).parse_args(words)
+    _explain_compiling()
     try:
         status = int(arguments.run(arguments))
         sys.stdout.flush()

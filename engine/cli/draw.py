@@ -13,7 +13,7 @@ from typing import TypeVar
 from tqdm import tqdm
 
 from engine.atomic import write_atomic
-from engine.cli.folding_options import add_folding_arguments, fold_options, with_reactivities
+from engine.cli.folding_options import add_folding_arguments, fold_options, guide_files, with_reactivities
 from engine.cli.inputs import Inputs, add_files_argument, refuse_overwriting
 from engine.drawing import DARK, LIGHT, Figure, arcs_scene, dotplot_scene, layout, structure_scene, to_svg
 from engine.drawing.figure import COLOURINGS
@@ -98,7 +98,7 @@ def run(arguments: argparse.Namespace) -> int:
         return to_svg(_VIEWS[arguments.view](figure_of(record))).encode()
 
     with Inputs(arguments.files) as inputs:
-        stream = with_reactivities(inputs, arguments, inputs)
+        stream = with_reactivities(inputs, arguments, inputs, arguments.first_number)
         if as_json:
             lines = _each(stream, lambda record: _layout_line(record, figure_of(record)), inputs)
             inputs.write((line for _, line in lines), output)
@@ -125,8 +125,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check(arguments: argparse.Namespace, suffix: str, as_json: bool) -> None:
-    guides = (arguments.model, arguments.parameters, arguments.shape, arguments.dms)
-    refuse_overwriting(arguments.output, [*arguments.files, *guides])
+    refuse_overwriting(arguments.output, [*arguments.files, *guide_files(arguments)])
     if as_json:
         if arguments.view != "structure" or arguments.varna:
             raise AhmmError("--format jsonl gives the layout of --view structure, without --varna")

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from engine.cli.fold import predictions
-from engine.cli.folding_options import add_folding_arguments, fold_options, with_reactivities
+from engine.cli.folding_options import add_folding_arguments, fold_options, guide_files, with_reactivities
 from engine.cli.inputs import Inputs, add_files_argument, add_output_argument, refuse_overwriting
 from engine.errors import AhmmError
 from engine.folding import Folder
@@ -83,8 +83,7 @@ def _table(arguments: argparse.Namespace, inputs: Inputs) -> Iterator[str]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    guides = (arguments.model, arguments.parameters, arguments.shape, arguments.dms)
-    refuse_overwriting(arguments.output, [*arguments.files, *guides])
+    refuse_overwriting(arguments.output, [*arguments.files, *guide_files(arguments)])
     with Inputs(arguments.files) as inputs:
         inputs.write(_table(arguments, inputs), arguments.output)
     return inputs.status

@@ -9,8 +9,8 @@ from itertools import islice
 
 from tqdm import tqdm
 
-from engine.cli.folding_options import add_folding_arguments, fold_options, with_reactivities
-from engine.cli.inputs import Inputs, add_files_argument, add_output_argument
+from engine.cli.folding_options import add_folding_arguments, fold_options, guide_files, with_reactivities
+from engine.cli.inputs import Inputs, add_files_argument, add_output_argument, refuse_overwriting
 from engine.cli.options import positive
 from engine.errors import AhmmError
 from engine.folding import Alternative, Folder, Outcome, Prediction
@@ -100,6 +100,7 @@ def predictions(outcomes: Iterable[Outcome], inputs: Inputs) -> Iterator[tuple[R
 
 
 def run(arguments: argparse.Namespace) -> int:
+    refuse_overwriting(arguments.output, guide_files(arguments))
     options, folder = fold_options(arguments), Folder(arguments.model)
     format, (shard, shards) = arguments.format or format_of_path(arguments.output), arguments.shard
     if format == "fasta":

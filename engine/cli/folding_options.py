@@ -89,6 +89,11 @@ def add_folding_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def guide_files(arguments: argparse.Namespace) -> list[str | None]:
+    """The files that these flags name."""
+    return [arguments.model, arguments.parameters, arguments.shape, arguments.dms]
+
+
 def _read_parameters(path: str) -> Parameters:
     try:
         fields = json.loads(decode(Path(path).read_bytes()))
@@ -118,7 +123,7 @@ def fold_options(arguments: argparse.Namespace) -> FoldOptions:
 
 
 def with_reactivities(
-    records: Iterable[Record], arguments: argparse.Namespace, inputs: Inputs
+    records: Iterable[Record], arguments: argparse.Namespace, inputs: Inputs, first_number: int = 1
 ) -> Iterator[Record]:
     """Attach the profile of --shape or --dms. A record whose profile is missing or wrong is refused."""
     given = arguments.shape or arguments.dms
@@ -139,6 +144,7 @@ def with_reactivities(
         try:
             if record.name not in files:
                 raise AhmmError(f"{given}: there is no profile named after {record.name}")
-            yield replace(record, reactivities=read_reactivities(files[record.name], record, inputs.report))
+            values = read_reactivities(files[record.name], record, inputs.report, first_number)
+            yield replace(record, reactivities=values)
         except AhmmError as error:
             inputs.refuse(str(error))

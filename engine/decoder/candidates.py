@@ -27,7 +27,7 @@ class Candidates(NamedTuple):
     def of_sequence(cls, codes: Ints, max_span: int | None = None) -> "Candidates":
         """Every AU, GC and GU pair with room for a hairpin loop and j − i ≤ `max_span`."""
         span = max(1, min(len(codes) - 1, len(codes) if max_span is None else max_span))
-        return cls(*_canonical_pairs(codes, span), np.ones(len(codes), dtype=np.bool_), span)
+        return cls(*_canonical_pairs(codes, span), span)
 
     @classmethod
     def of_structure(cls, partners: Ints) -> "Candidates":
@@ -52,7 +52,7 @@ class Candidates(NamedTuple):
 
 
 @kernel
-def _canonical_pairs(codes: Ints, span: int) -> tuple[Ints, Ints, Ints]:
+def _canonical_pairs(codes: Ints, span: int) -> tuple[Ints, Ints, Ints, Bools]:
     length = len(codes)
     # For each kind of 3' base: the positions it can pair with, and how many of them lie before each position.
     mates = np.empty((5, length), dtype=np.int32)
@@ -72,7 +72,7 @@ def _canonical_pairs(codes: Ints, span: int) -> tuple[Ints, Ints, Ints]:
         for step in range(starts[j + 1] - starts[j]):
             five[starts[j] + step] = mates[codes[j], nearest - step]
             three[starts[j] + step] = j
-    return five, three, starts
+    return five, three, starts, np.ones(length, dtype=np.bool_)
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.jit import kernel
+from engine.jit import inner_kernel, kernel
 
 
 def maximum_expected_accuracy(length: int, five: Ints, three: Ints, gains: Floats) -> Ints:
@@ -12,11 +12,11 @@ def maximum_expected_accuracy(length: int, five: Ints, three: Ints, gains: Float
     With gain = probability − threshold, this maximises the expected number of right pairs less a charge
     for each pair predicted. The three arrays have shape (pairs,), in the order of `Candidates`.
     """
-    useful = gains > 0
+    (useful,) = (gains > 0).nonzero()
     return _best_nested(length, five[useful].astype(np.int64), three[useful].astype(np.int64), gains[useful])
 
 
-@kernel
+@inner_kernel
 def _sweep(
     start: int, stop: int, five: Ints, starts: Ints, totals: Floats, best: Floats, chosen: Ints
 ) -> None:

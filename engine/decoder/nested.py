@@ -3,19 +3,20 @@
 import math
 from collections.abc import Generator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
+from engine.decoder import nested_kernels as kernels
 from engine.decoder import plain_viterbi
 from engine.decoder import tables as layout
 from engine.decoder.candidates import Candidates
 from engine.decoder.left_to_right import safe_log
-from engine.decoder.nested_kernels import RING, Chart, Outside, fill_inside, fill_outside, trace
+from engine.decoder.nested_kernels import Chart
 from engine.decoder.parameters import Parameters
 from engine.decoder.tables import Tables
 from engine.errors import AhmmError
-from engine.rna.alphabet import UNKNOWN
 from engine.rna.structure import Structure
 from engine.steps import finish, rescaled
 
@@ -39,39 +40,27 @@ class Problem:
     tables: Tables
     pair_scores: Floats | None = None
 
+    @cached_property
+    def path_weights(self) -> Floats:
+        return self.tables.path_weights(self.parameters)
+
+
+def _inputs(problem: Problem) -> tuple[Ints, Candidates, Floats, Floats, Floats, int]:
+    """The first arguments of `new_chart`."""
+    pairs, scores, tables = problem.candidates, problem.pair_scores, problem.tables
+    pair_weights = np.ones(len(pairs.five)) if scores is None else np.exp(scores, dtype=np.float64)
+    loop_side = layout.LOOP_SIDE if tables.has_context else 0
+    return problem.codes, pairs, problem.path_weights, tables.weights, pair_weights, loop_side
+
 
 def _new_chart(problem: Problem, *, best: bool, prune: float, traceable: bool) -> Chart:
-    pairs, length, count = problem.candidates, len(problem.codes), len(problem.candidates.five)
-    bases = np.full(length + 2, UNKNOWN, dtype=np.uint8)
-    bases[1:-1] = problem.codes & 3
-    scores = problem.pair_scores
-    chart = Chart(
-        pairs=pairs,
-        bases=bases,
-        path=problem.tables.path_weights(problem.parameters),
-        table=problem.tables.weights,
-        pair_weight=np.ones(count) if scores is None else np.exp(scores, dtype=np.float64),
-        loop_side=layout.LOOP_SIDE if problem.tables.has_context else 0,
-        best=best,
-        prune=prune,
-        rank=np.empty((length, pairs.span + 2), dtype=np.int32),
-        faces=np.empty((count, 2), dtype=np.uint8),
-        value=np.empty((count, 3)),
-        open_loop=np.empty((count, 2)),
-        is_branch=np.empty(count, dtype=np.bool_),
-        scale=np.empty(length),
-        unpaired=np.empty(length),
-        runs=np.zeros((length + 1, layout.LOOP_SIDE)),
-        region=np.empty((length + 1, pairs.span + 1)),
-        branched=np.empty((length + 1 if traceable else 3, pairs.span + 1)),
-        prefix=np.ones((length + 1, 2)),
-        columns=np.zeros((3, pairs.span + 1)),
-        ring=np.zeros((RING + 1, length + layout.LOOP_SIDE)),
-        window=np.zeros((layout.LOOP_SIDE, layout.LOOP_SIDE)),
-    )
-    chart.runs[0, 0] = chart.region[0, 0] = chart.columns[0, 0] = 1.0
-    chart.branched[0, 0] = 0.0
-    return chart
+    return kernels.new_chart(*_inputs(problem), best, prune, traceable)
+
+
+def _checked(log_partition: float) -> float:
+    if not math.isfinite(log_partition):
+        raise NoStructureError(_IMPOSSIBLE)
+    return log_partition
 
 
 def _column_blocks(pairs: Candidates) -> list[tuple[int, int]]:
@@ -82,22 +71,20 @@ def _column_blocks(pairs: Candidates) -> list[tuple[int, int]]:
 
 def _inside_steps(chart: Chart) -> Generator[float, None, float]:
     for start, stop in _column_blocks(chart.pairs):
-        fill_inside(chart, start, stop)
+        kernels.fill_inside(chart, start, stop)
         yield stop / len(chart.scale)
-    if not 0 < chart.prefix[-1, 0] < math.inf:
-        raise NoStructureError(_IMPOSSIBLE)
-    return math.log(chart.prefix[-1, 0]) - float(np.log(chart.scale).sum())
+    return _checked(kernels.log_partition(chart))
 
 
 def _traced(chart: Chart, seed: int = 0) -> Structure:
     partners = np.full(len(chart.scale), -1)
-    trace(chart, seed, partners, np.empty((len(partners) + 1, 3), dtype=np.int64))
+    kernels.trace(chart, seed, partners, np.empty((len(partners) + 1, 3), dtype=np.int64))
     return Structure.from_partners(partners)
 
 
 def _plain_viterbi_steps(problem: Problem) -> Generator[float, None, tuple[Structure, float]]:
     pairs, length, count = problem.candidates, len(problem.codes), len(problem.candidates.five)
-    path = safe_log(problem.tables.path_weights(problem.parameters))
+    path = safe_log(problem.path_weights)
     scores = np.zeros(count) if problem.pair_scores is None else problem.pair_scores.astype(np.float64)
     region, value, prefix = np.empty((length + 1, pairs.span + 1)), np.empty((count, 3)), np.zeros(length + 1)
     region[0, 0], strand = 0.0, np.full(pairs.span + 1, -np.inf)
@@ -144,28 +131,22 @@ def posterior_steps(
     problem: Problem, tolerance: float = 0.0, table_counts: Floats | None = None
 ) -> Generator[float, None, Posterior]:
     """`posterior`, yielding the fraction done."""
-    chart = _new_chart(problem, best=False, prune=_PRUNING * tolerance, traceable=False)
-    inside = _inside_steps(chart)
-    log_partition = yield from rescaled(inside, 0.0, 0.6)
-    outside = Outside(
-        pair=np.zeros((len(chart.value), 4)),
-        region=np.zeros(chart.region.shape),
-        columns=np.zeros((6, chart.region.shape[1])),
-        ring=np.zeros(chart.ring.shape),
-        likely=np.empty(chart.region.shape[1], dtype=np.int64),
-        prefix=np.zeros(len(chart.prefix)),
-        probability=np.zeros(len(chart.value)),
-        path_counts=np.zeros(len(chart.path)),
-        table_counts=np.zeros(0) if table_counts is None else table_counts,
-        cutoff=tolerance,
-    )
-    outside.prefix[-1] = 1 / chart.prefix[-1, 0]
-    for start, stop in reversed(_column_blocks(chart.pairs)):
-        fill_outside(chart, outside, start, stop)
-        yield 1 - 0.4 * start / len(chart.scale)
-    if not math.isfinite(outside.probability.sum()):
+    counts = np.zeros(0) if table_counts is None else table_counts
+    prune, cutoff = float(_PRUNING * tolerance), float(tolerance)
+    if len(problem.codes) * problem.candidates.span <= _CELLS_PER_STEP:
+        result = Posterior(*kernels.short_posterior(*_inputs(problem), prune, counts, cutoff))
+        _checked(result.log_partition)
+    else:
+        chart = _new_chart(problem, best=False, prune=prune, traceable=False)
+        log_partition = yield from rescaled(_inside_steps(chart), 0.0, 0.6)
+        outside = kernels.new_outside(chart, counts, cutoff, np.zeros(chart.region.shape))
+        for start, stop in reversed(_column_blocks(chart.pairs)):
+            kernels.fill_outside(chart, outside, start, stop)
+            yield 1 - 0.4 * start / len(chart.scale)
+        result = Posterior(log_partition, outside.probability, outside.path_counts)
+    if not math.isfinite(result.probabilities.sum()):
         raise NoStructureError("the scores are too extreme to give pair probabilities")
-    return Posterior(log_partition, outside.probability, outside.path_counts)
+    return result
 
 
 def posterior(problem: Problem, tolerance: float = 0.0, table_counts: Floats | None = None) -> Posterior:

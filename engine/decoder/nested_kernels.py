@@ -14,14 +14,16 @@ Base t carries the factor `scale[t]`, chosen on the way so that the prefix befor
 A region's weight is then about the chance that no pair enters it from the left, so it cannot overflow.
 """
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
 from engine.decoder import tables as t
 from engine.decoder.candidates import Candidates
-from engine.jit import lean_inline, lean_kernel
+from engine.jit import kernel, lean_inline, lean_kernel
+from engine.rna.alphabet import UNKNOWN
 from engine.simd import load, splat, store, total
 
 RING = 32
@@ -68,6 +70,49 @@ class Outside(NamedTuple):
     path_counts: Floats  # (16,) expected uses
     table_counts: Floats  # (TABLE_SIZE,) expected uses, or empty when not wanted
     cutoff: float  # events less likely than this pass nothing further in
+
+
+@kernel
+def new_chart(
+    codes: Ints, pairs: Candidates, path: Floats, table: Floats, pair_weight: Floats, loop_side: int,
+    best: bool, prune: float, traceable: bool,
+) -> Chart:  # fmt: skip
+    length, count, sizes = len(codes), len(pairs.five), pairs.span + 1
+    kept_ends = length + 1 if traceable else 3
+    chart = Chart(
+        pairs, np.empty(length + 2, dtype=np.uint8), path, table, pair_weight, loop_side, best, prune,
+        np.empty((length, sizes + 1), dtype=np.int32),  # rank
+        np.empty((count, 2), dtype=np.uint8),  # faces
+        np.empty((count, 3)),  # value
+        np.empty((count, 2)),  # open_loop
+        np.empty(count, dtype=np.bool_),  # is_branch
+        np.empty(length),  # scale
+        np.empty(length),  # unpaired
+        np.zeros((length + 1, t.LOOP_SIDE)),  # runs
+        np.empty((length + 1, sizes)),  # region
+        np.empty((kept_ends, sizes)),  # branched
+        np.empty((length + 1, 2)),  # prefix
+        np.zeros((3, sizes)),  # columns
+        np.zeros((RING + 1, length + t.LOOP_SIDE)),  # ring
+        np.zeros((t.LOOP_SIDE, t.LOOP_SIDE)),  # window
+    )  # fmt: skip
+    chart.bases[0] = chart.bases[length + 1] = UNKNOWN
+    for i in range(length):
+        chart.bases[i + 1] = codes[i] & 3
+    chart.prefix[0, 0] = chart.prefix[0, 1] = chart.runs[0, 0] = chart.region[0, 0] = chart.columns[0, 0] = (
+        1.0
+    )
+    chart.branched[0, 0] = 0.0
+    return chart
+
+
+@kernel
+def log_partition(chart: Chart) -> float:
+    """Of a filled chart. Not finite if no structure is possible, or the weights left a float's range."""
+    logarithm = math.log(chart.prefix[-1, 0])
+    for scale in chart.scale:
+        logarithm -= math.log(scale)
+    return logarithm
 
 
 @lean_inline
@@ -194,10 +239,11 @@ def _compact_loops(chart: Chart, c: int, i: int, j: int) -> float:
 @lean_inline
 def _fill_window(chart: Chart, j: int) -> None:
     for right in range(min(chart.loop_side, j)):
-        right_weight = _right_side(chart, j, right)[0]
-        for left in range(t.LOOP_SIDE):
-            by_size = chart.table[t.LOOP_SIZE + right * t.LOOP_SIDE + left] * right_weight
-            chart.window[right, left] = 0.0 if max(left, right) < t.SMALL_SIDE else by_size
+        row, weight = right * t.LOOP_SIDE, splat(_right_side(chart, j, right)[0])
+        store(chart.window, row, load(chart.table, t.LOOP_SIZE + row) * weight)
+    for right in range(t.SMALL_SIDE):
+        for left in range(t.SMALL_SIDE):
+            chart.window[right, left] = 0.0
 
 
 @lean_inline
@@ -342,6 +388,26 @@ def fill_inside(chart: Chart, start: int, stop: int) -> None:
         _fill_regions(chart, j)
         _fill_ring(chart, j, t.TO_L)
         _fill_ring(chart, j, t.TO_P)
+
+
+@kernel
+def new_outside(chart: Chart, table_counts: Floats, cutoff: float, region: Floats) -> Outside:
+    """`region` is zeros. numpy's take no memory until they are written to, and most never are."""
+    count, sizes = len(chart.value), chart.region.shape[1]
+    outside = Outside(
+        pair=np.zeros((count, 4)),
+        region=region,
+        columns=np.zeros((6, sizes)),
+        ring=np.zeros(chart.ring.shape),
+        likely=np.empty(sizes, dtype=np.int64),
+        prefix=np.zeros(len(chart.prefix)),
+        probability=np.zeros(count),
+        path_counts=np.zeros(len(chart.path)),
+        table_counts=table_counts,
+        cutoff=cutoff,
+    )
+    outside.prefix[-1] = 1 / chart.prefix[-1, 0]
+    return outside
 
 
 @lean_inline
@@ -509,6 +575,23 @@ def fill_outside(chart: Chart, outside: Outside, start: int, stop: int) -> None:
         _outside_regions(chart, outside, j)
         for c in range(chart.pairs.starts[j], chart.pairs.starts[j + 1]):
             _outside_pair(chart, outside, c, j)
+
+
+@kernel
+def short_posterior(
+    codes: Ints, pairs: Candidates, path: Floats, table: Floats, pair_weight: Floats, loop_side: int,
+    prune: float, table_counts: Floats, cutoff: float,
+) -> tuple[float, Floats, Floats]:  # fmt: skip
+    """log Z, `probability` and `path_counts` in one call: a tRNA's chart is as slow to pass as to fill."""
+    no: Any = np.bool_(False)  # Plain constants would have the callees compiled again.
+    start: Any = np.int64(0)
+    chart = new_chart(codes, pairs, path, table, pair_weight, loop_side, no, prune, no)
+    fill_inside(chart, start, len(codes))
+    logarithm = log_partition(chart)
+    outside = new_outside(chart, table_counts, cutoff, np.zeros((len(codes) + 1, pairs.span + 1)))
+    if math.isfinite(logarithm):
+        fill_outside(chart, outside, start, len(codes))
+    return logarithm, outside.probability, outside.path_counts
 
 
 @lean_inline

@@ -34,7 +34,7 @@ class Parameters:
         if len(self.values) != len(PARAMETER_NAMES):
             raise AhmmError(f"there must be 25 parameters, not {len(self.values)}")
         for name, value in zip(PARAMETER_NAMES, self.values, strict=True):
-            if not 0 <= value <= 1:
+            if not 0.0 <= value <= 1.0:
                 raise AhmmError(f"parameter {name} is {value}, but must lie between 0 and 1")
         if sum(self.values[_ALPHA_BETA]) > 1 + _TOLERANCE:
             raise AhmmError("parameters alpha and beta must not sum to more than 1")

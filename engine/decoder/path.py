@@ -14,6 +14,8 @@ from engine.rna.alphabet import UNKNOWN
 from engine.rna.nesting import Pair
 from engine.rna.structure import Structure
 
+_LETTER_OF_STATE = bytes.maketrans(bytes(range(len(STATES))), STATES.encode())
+
 
 def state_path(partners: Ints) -> Ints:
     """From (n,) partners: L for unpaired and 5' bases; P, Q, then R along each stem's 3' side."""
@@ -26,7 +28,7 @@ def state_path(partners: Ints) -> Ints:
 
 
 def state_string(partners: Ints) -> str:
-    return np.frombuffer(STATES.encode(), dtype=np.uint8)[state_path(partners)].tobytes().decode()
+    return state_path(partners).tobytes().translate(_LETTER_OF_STATE).decode()
 
 
 def structure_of_path(states: Ints, parents: Ints) -> Structure:

@@ -10,30 +10,30 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.decoder import tables as t
 from engine.decoder.candidates import Candidates
-from engine.jit import inline, kernel
+from engine.jit import kernel, lean_inline, lean_kernel
 
 _LAST_BASE = -1
 
 
-@inline
+@lean_inline
 def _larger(a: float, b: float) -> float:
     return a if a > b else b
 
 
-@inline
+@lean_inline
 def _leaving(value: Floats, c: int, path: Floats, step: int) -> tuple[float, float, float]:
     if step == _LAST_BASE:
         return value[c, 0], value[c, 1], value[c, 2]
     return value[c, 0] + path[step], value[c, 1] + path[step + 1], value[c, 2] + path[step + 2]
 
 
-@inline
+@lean_inline
 def _best_leaving(value: Floats, c: int, path: Floats, step: int) -> float:
     p, q, r = _leaving(value, c, path, step)
     return _larger(_larger(p, q), r)
 
 
-@kernel
+@lean_kernel
 def fill(
     codes: Ints, pairs: Candidates, path: Floats, scores: Floats, region: Floats, value: Floats,
     prefix: Floats, strand: Floats, start: int, stop: int,
@@ -75,18 +75,19 @@ def fill(
             # A pair that does not improve its own region improves no wider one.
             if size < sizes and to_l > column[size]:
                 _raise(column[size:sizes], region[k], to_l)
-            if size < sizes and to_p > strand[size]:
+            # Before P, it must also beat leaving j unpaired.
+            if size < sizes and to_p > _larger(strand[size], shorter[size - 1] + unpaired + path[t.L_TO_P]):
                 _raise(strand[size + 1 : sizes], region[k, 1:], to_p)
         prefix[j + 1] = best
 
 
-@inline
+@lean_inline
 def _raise(target: Floats, source: Floats, score: float) -> None:
     for index in range(len(target)):
         target[index] = _larger(source[index] + score, target[index])
 
 
-@inline
+@lean_inline
 def _last_pair(
     pairs: Candidates, path: Floats, value: Floats, before: Floats, start: int, j: int, step: int
 ) -> tuple[float, int]:

@@ -1,5 +1,7 @@
 """From a model's weights and a sequence to the parameters that the decoder needs."""
 
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -7,7 +9,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.decoder.parameters import Parameters
 from engine.decoder.tables import TABLE_SIZE, Tables
-from engine.estimator.forward import Weights, forward
+from engine.estimator.forward import Weights, forward_all
 from engine.estimator.model_file import Tensors
 from engine.estimator.words import word_rows
 
@@ -30,42 +32,36 @@ class Estimator(Protocol):
     def estimate(self, codes: Ints, remembered: Ints | None = None) -> Estimate:
         """`remembered`, of the same shape (n,), is shown to the k-mer memory in place of `codes`."""
 
+    def estimate_all(self, sequences: Sequence[Ints]) -> list[Estimate]:
+        """The same as `estimate` for each."""
+
 
 class _RecurrentEstimator:
     def __init__(self, tensors: Tensors) -> None:
-        def joined(part: str) -> Floats:
-            layers = [tensors[f"network.{name}.{part}"] for name in ("head.logits", "familiarity")]
-            return np.concatenate(layers, dtype=np.float64)
-
         self.tables = Tables(tensors["costs"].reshape(5), tensors["context"].reshape(TABLE_SIZE))
         self._weights = Weights.from_tensors(tensors)
-        self._matrix = joined("weight") * tensors["network.head.norm.weight"]
-        self._bias = joined("bias") + joined("weight") @ tensors["network.head.norm.bias"]
 
     def estimate(self, codes: Ints, remembered: Ints | None = None) -> Estimate:
         rows = word_rows(codes)
         if remembered is not None:
             rows[:, 4:] = word_rows(remembered)[:, 4:]
-        pooled, *sides = forward(self._weights, rows)
-        pooled -= pooled.sum() / len(pooled)
-        logits = self._matrix @ pooled / np.sqrt(pooled @ pooled / len(pooled) + 1e-5) + self._bias
-        odds = np.exp(logits[:25])
-        delta, alpha, beta, *_, p_leave, q_leave = odds.tolist()
-        emissions = odds[3:23].reshape(5, 4)
-        stem = 1 + alpha + beta
-        transitions = (
-            delta / (1 + delta),
-            alpha / stem,
-            beta / stem,
-            p_leave / (1 + p_leave),
-            q_leave / (1 + q_leave),
-        )
-        parameters = Parameters(
-            (*transitions, *(emissions / emissions.sum(axis=1, keepdims=True)).ravel().tolist())
-        )
-        if not len(self._weights.memory):
-            return Estimate(parameters)
-        return Estimate(parameters, (sides[0], sides[1]), (sides[2], sides[3]), float(logits[25]))
+        return self._estimates([rows])[0]
+
+    def estimate_all(self, sequences: Sequence[Ints]) -> list[Estimate]:
+        return self._estimates([*map(word_rows, sequences)]) if sequences else []
+
+    def _estimates(self, rows: list[Ints]) -> list[Estimate]:
+        starts = [0, *accumulate(map(len, rows))]
+        heads, *sides = forward_all(self._weights, np.concatenate(rows), np.array(starts, dtype=np.int64))
+        estimates = []
+        for (*values, familiarity), (start, stop) in zip(heads.tolist(), pairwise(starts), strict=True):
+            parameters = Parameters(tuple(values))
+            a, b, c, d = (side[start:stop] for side in sides)
+            has_memory = len(self._weights.memory)
+            estimates.append(
+                Estimate(parameters, (a, b), (c, d), familiarity) if has_memory else Estimate(parameters)
+            )
+        return estimates
 
 
 def new_estimator(architecture: str, tensors: Tensors) -> Estimator:

@@ -35,7 +35,8 @@ def word_rows(codes: Ints) -> Ints:
     """
     length = len(codes)
     padded = np.full(length + 16, 4, dtype=np.int64)
-    padded[8 : 8 + length] = codes
+    for i in range(length):  # Assigning to a slice would take seconds to compile.
+        padded[8 + i] = codes[i]
     rows = np.zeros((length, 6), dtype=np.int64)
     for i in range(length):
         around = padded[i : i + 17]

@@ -1,20 +1,57 @@
-"""First-run compilation of the folding kernels."""
+"""First-run compilation of the folding kernels, in parts that separate processes can share out."""
 
 from collections.abc import Generator
+from dataclasses import replace
 
-from engine.folding.folder import Folder
-from engine.folding.prediction import FoldOptions
-from engine.rna import Constraints, Record
+import numpy as np
+
+from engine.decoder import Parameters, nested
+from engine.decoder.candidates import Candidates
+from engine.decoder.crossing import left_to_right_steps
+from engine.decoder.tables import TABLE_SIZE, Tables
+from engine.folding import pseudoknots
+from engine.folding.folder import most_accurate
+from engine.folding.model import Model
+from engine.folding.prediction import FoldOptions, PairProbabilities
+from engine.rna import Record
+from engine.rna.alphabet import encode
+from engine.steps import finish
+
+_SEQUENCE = "GGGCGCAAGACUAAGCGCCCAAAGUCA"
+
+
+def _problem() -> nested.Problem:
+    codes, parameters = encode(_SEQUENCE), Parameters((0.25,) * 25)
+    tables = Tables(np.zeros(5), np.zeros(TABLE_SIZE))
+    return nested.Problem(codes, Candidates.of_sequence(codes), parameters, tables)
+
+
+def compile_probabilities() -> None:
+    """Inside–outside."""
+    nested.posterior(_problem())
+
+
+def compile_network() -> None:
+    """The rest of a default fold."""
+    model = Model.load(None)
+    setup = model.set_up(Record("", _SEQUENCE), FoldOptions())
+    pairs = setup.permitted
+    probabilities = PairProbabilities(len(_SEQUENCE), pairs.five, pairs.three, np.zeros(len(pairs.five)))
+    pseudoknots.add_predicted(model, setup, probabilities, most_accurate(probabilities, 0.5))
+
+
+def compile_other_decoders() -> None:
+    """Viterbi, sampling and left to right."""
+    problem = _problem()
+    finish(left_to_right_steps(problem))
+    nested.viterbi(replace(problem, tables=Tables(np.zeros(5))))
+    nested.viterbi(problem)
 
 
 def warm_up() -> Generator[str, None, None]:
     """Compile every folding kernel into the cache, yielding what comes next."""
-    record = Record("warm-up", "GGGCGCAAGACUAAGCGCCCAAAGUCA")
     yield "Compiling the folding engine"
-    folder = Folder()
-    folder.fold(record)
-    folder.fold(record, FoldOptions(constraints=Constraints(forced=frozenset({(0, 19)}))))
-    yield "Compiling the best-path decoder"
-    folder.fold(record, FoldOptions(decoder="viterbi"))
-    yield "Compiling the left-to-right decoder"
-    folder.fold(record, FoldOptions(decoder="left-to-right"))
+    compile_probabilities()
+    compile_network()
+    yield "Compiling the other decoders"
+    compile_other_decoders()

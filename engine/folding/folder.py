@@ -12,10 +12,12 @@ from engine.decoder.crossing import left_to_right_steps
 from engine.decoder.expected_accuracy import maximum_expected_accuracy
 from engine.decoder.path import state_string
 from engine.errors import AhmmError
+from engine.estimator.estimate import Estimate
 from engine.folding import ensemble, pseudoknots
 from engine.folding.model import Model, Setup
 from engine.folding.prediction import Alternative, FoldOptions, Outcome, PairProbabilities, Prediction
 from engine.rna import Record, Structure
+from engine.rna.alphabet import encode
 from engine.rna.nesting import Pair
 from engine.steps import finish, rescaled
 from engine.threads import claim_threads, ordered_map
@@ -30,7 +32,7 @@ _BASES_PER_TASK = 1_000
 def pair_probability_steps(problem: nested.Problem) -> Generator[float, None, PairProbabilities]:
     """The probabilities of the nested pairs; yields the fraction done."""
     found = (yield from nested.posterior_steps(problem, _TOLERANCE)).probabilities
-    kept, pairs = np.flatnonzero(found >= _LEAST_REPORTED), problem.candidates
+    (kept,), pairs = (found >= _LEAST_REPORTED).nonzero(), problem.candidates
     return PairProbabilities(
         len(problem.codes), pairs.five[kept], pairs.three[kept], np.minimum(found[kept], 1.0)
     )
@@ -46,7 +48,7 @@ def expected_f1(probabilities: PairProbabilities, partners: Ints) -> float:
     """By the model's own probabilities. With no pair predicted, roughly the chance that there is none."""
     expected = float(probabilities.probability.sum())
     predicted = np.count_nonzero(partners >= 0) / 2
-    right = float(probabilities.probability[partners[probabilities.five] == probabilities.three].sum())
+    right = float(probabilities.probability.dot(partners[probabilities.five] == probabilities.three))
     return 2 * right / (predicted + expected) if predicted else 1 / (1 + expected)
 
 
@@ -79,7 +81,12 @@ class Folder:
         self, record: Record, options: FoldOptions = _DEFAULTS
     ) -> Generator[float, None, Prediction]:
         """`fold`, yielding the fraction done, so that a long one can be shown and cancelled."""
-        model, setup = self._model, self._model.set_up(record, options)
+        return self._steps(record, options)
+
+    def _steps(
+        self, record: Record, options: FoldOptions, estimate: Estimate | None = None
+    ) -> Generator[float, None, Prediction]:
+        model, setup = self._model, self._model.set_up(record, options, estimate=estimate)
         trust, familiarity = setup.reading.trust, setup.reading.familiarity
         yield 0.0
         first_part = 1.0 if options.decoder == "mea" else 0.4
@@ -90,10 +97,12 @@ class Folder:
             partners = (
                 yield from rescaled(self._best_path_steps(setup, options), first_part, 1.0)
             ).partners()
+        yield 1.0  # Each yield is also a turn: see `_outcomes`.
         if options.pseudoknots and options.decoder != "left-to-right":
             probabilities = pseudoknots.add_predicted(model, setup, probabilities, partners)
         if options.constraints.forced:
             probabilities = pseudoknots.add_forced(probabilities, partners, options.constraints.forced)
+        yield 1.0
         return Prediction(
             structure=Structure.from_partners(partners),
             parameters=setup.problem.parameters,
@@ -118,8 +127,16 @@ class Folder:
         return (yield from left_to_right_steps(crossing))[0]
 
     def _outcomes(self, records: list[Record], options: FoldOptions) -> list[Outcome]:
-        """Fold in turns, a step each, so that one stage's code and weights stay in the processor's cache."""
-        running = {index: self.fold_steps(record, options) for index, record in enumerate(records)}
+        """Fold in turns, a step each, so that one stage's code and weights stay in the processor's cache.
+
+        The network reads all the short sequences in one call, which leaves the GIL to the other threads.
+        """
+        short = [each.sequence for each in records if 0 < len(each.sequence) <= _BASES_PER_TASK]
+        estimates = dict(zip(short, self._model.estimator.estimate_all([*map(encode, short)]), strict=True))
+        running = {
+            index: self._steps(record, options, estimates.get(record.sequence))
+            for index, record in enumerate(records)
+        }
         outcomes = {}
         while running:
             for index, steps in list(running.items()):

@@ -12,7 +12,7 @@ import numpy as np
 from engine.arrays import Floats, Ints
 from engine.decoder.candidates import Candidates
 from engine.decoder.tables import TYPE_OF
-from engine.jit import inline, kernel
+from engine.jit import inline, inner_kernel, kernel
 from engine.simd import LANES, load, maximum, splat, total
 
 FEATURES = 36
@@ -42,7 +42,7 @@ class Evidence(NamedTuple):
     decisiveness: float
 
 
-@kernel
+@inner_kernel
 def _helix_scores(inner: Ints, own: Floats, stack: Floats) -> tuple[Floats, Floats]:
     """For each pair, the best total of a run of stacked pairs that starts at it: going in, and going out."""
     inwards, outwards = own.copy(), own.copy()

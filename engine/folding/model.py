@@ -109,16 +109,26 @@ class Model:
             scores = probing[pairs.five] + probing[pairs.three] + (0 if scores is None else scores)
         return scores
 
-    def set_up(self, record: Record, options: FoldOptions, remembered: Ints | None = None) -> Setup:
-        """Everything before decoding. `remembered` is shown to the k-mer memory in place of the sequence."""
+    def set_up(
+        self,
+        record: Record,
+        options: FoldOptions,
+        remembered: Ints | None = None,
+        estimate: Estimate | None = None,
+    ) -> Setup:
+        """Everything before decoding. `remembered` is shown to the k-mer memory in place of the sequence.
+
+        `estimate` is the network's answer for this record, if it has already been run.
+        """
         span, notes = _span(len(record.sequence), options.max_span)
         constraints, codes = options.constraints, encode(record.sequence)
         if constraints:
             constraints.check(record.sequence, pseudoknots=options.pseudoknots, max_span=span)
-        estimate = self.estimator.estimate(codes, remembered)
+        estimate = estimate or self.estimator.estimate(codes, remembered)
         pairs, reading, choice = Candidates.of_sequence(codes, span), Reading(estimate), None
-        allowed = np.ones(len(pairs.five), dtype=np.bool_)
-        if estimate.knot_factors is not None and estimate.familiarity is not None:
+        if estimate.knot_factors is None or estimate.familiarity is None:
+            allowed = np.ones(len(pairs.five), dtype=np.bool_)
+        else:
             choice = choose_partners(pairs, estimate.knot_factors)
             familiarity = self.calibration.familiarity(estimate.familiarity, choice.decisiveness, len(codes))
             trust = self.calibration.trust(choice.decisiveness)
@@ -127,7 +137,7 @@ class Model:
         if constraints:
             allowed, pairs = guidance.constrain(pairs, allowed, constraints)
         pairs = permitted = pairs.keep(allowed)
-        choice = choice and choice._replace(logits=choice.logits[allowed])
+        choice = choice and PartnerChoice(choice.logits[allowed], choice.log_totals, choice.decisiveness)
         if constraints.forced:
             pairs = guidance.within_loops(permitted, Structure(len(codes), constraints.forced).nested())
         probing = None

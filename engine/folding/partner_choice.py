@@ -1,5 +1,6 @@
 """The network's second opinion: each base chooses one partner, crossing or not, or none, by softmax."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -24,23 +25,24 @@ class PartnerChoice(NamedTuple):
 
 def choose_partners(pairs: Candidates, factors: Factors) -> PartnerChoice:
     logits = pairs.dot_products(*factors)
-    np.minimum(logits, _MAX_LOGIT, out=logits)
-    if pairs.span >= SPANS:  # The network has seen no pair this wide.
-        logits[pairs.three - pairs.five >= SPANS] = -_MAX_LOGIT
-    return PartnerChoice(
-        logits, *_normalise(pairs.five, pairs.three, np.exp(logits), len(pairs.may_be_unpaired))
-    )
+    return PartnerChoice(logits, *_normalise(pairs.five, pairs.three, logits, len(pairs.may_be_unpaired)))
 
 
 @kernel
-def _normalise(five: Ints, three: Ints, odds: Floats, length: int) -> tuple[Floats, float]:
-    totals = np.ones(length)
+def _normalise(five: Ints, three: Ints, logits: Floats, length: int) -> tuple[Floats, float]:
+    """Bounds `logits` in place, and returns the log totals and the decisiveness."""
+    totals, shares, odds = np.zeros(length), np.zeros(length), np.empty(len(five), dtype=np.float32)
     for pair in range(len(five)):
+        unseen = three[pair] - five[pair] >= SPANS  # The network has seen no pair this wide.
+        logits[pair] = -_MAX_LOGIT if unseen else min(logits[pair], _MAX_LOGIT)
+        odds[pair] = math.exp(logits[pair])
         totals[five[pair]] += odds[pair]
         totals[three[pair]] += odds[pair]
-    shares, mass, squares = 1 / np.sqrt(totals), 1.0, 0.0
+    for i in range(length):
+        shares[i], totals[i] = 1 / math.sqrt(1 + totals[i]), math.log(1 + totals[i])
+    mass, squares = 1.0, 0.0
     for pair in range(len(five)):
         mutual = odds[pair] * shares[five[pair]] * shares[three[pair]]
         mass += mutual
         squares += mutual * mutual
-    return np.log(totals), squares / mass
+    return totals, squares / mass

@@ -45,7 +45,7 @@ def crossing_candidates(
     problem, pairs = setup.problem, setup.permitted
     if setup.choice is None:
         return None
-    path = problem.tables.path_weights(problem.parameters)
+    path = problem.path_weights
     evidence = Evidence(
         problem.codes,
         pairs,

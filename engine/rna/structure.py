@@ -50,7 +50,13 @@ class Structure:
     @classmethod
     def from_partners(cls, partners: Ints) -> "Structure":
         """From shape (n,): each base's partner, or −1."""
-        return cls(len(partners), ((i, j) for i, j in enumerate(partners.tolist()) if j > i))
+        mates = partners.tolist()
+        length, pairs = len(mates), [(i, j) for i, j in enumerate(mates) if j > i]
+        if any(j >= length or mates[j] != i for i, j in pairs):
+            return cls(length, pairs)
+        structure = object.__new__(cls)  # Mutual partners are in order, and need no further check.
+        structure.__dict__.update(length=length, pairs=tuple(pairs), energy=None)
+        return structure
 
     def partners(self) -> Ints:
         """Shape (n,): each base's partner, or −1."""

@@ -19,16 +19,25 @@ def run(qtbot, shell):
     return steps
 
 
-def test_each_step_says_which_packages_are_left(qtbot, shell, monkeypatch, tmp_path):
-    (tmp_path / "quick_compiler.py").write_text("print('folding\\tΔ first\\nnoise\\nh1mm\\tsecond')", "utf-8")
+@pytest.mark.parametrize("cores", [1, 4])
+def test_each_step_says_which_packages_are_left(qtbot, shell, monkeypatch, tmp_path, cores):
+    script = f"import sys, pathlib; pathlib.Path({str(tmp_path)!r}, sys.argv[1] + '.done').touch()"
+    (tmp_path / "quick_compiler.py").write_text(script, "utf-8")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setattr(kernel_cache, "__name__", "quick_compiler")
-    assert run(qtbot, shell)[1:] == [("Δ first", ["folding", "h1mm"]), ("second", ["h1mm"])]
+    monkeypatch.setattr(kernel_cache, "available_threads", lambda: cores)
+    left = [packages for _, packages in run(qtbot, shell)]
+    assert {path.stem for path in tmp_path.glob("*.done")} == set(kernel_cache.PARTS)
+    assert stamp_path().exists()
+    assert left[0] == list(kernel_cache.PACKAGES)
+    if cores == 1:
+        assert left[1:] == [["folding", "decoders", "h1mm"], ["decoders", "h1mm"], ["h1mm"]]
 
 
 def test_once_compiled_no_process_is_started(qtbot, shell, monkeypatch):
-    monkeypatch.setattr(kernel_cache, "PACKAGES", ())
+    monkeypatch.setattr(kernel_cache, "PARTS", {})
     compile_kernels()
+    monkeypatch.setattr(kernel_cache, "PARTS", {"h1mm": "h1mm"})
     assert run(qtbot, shell) == []
 
 

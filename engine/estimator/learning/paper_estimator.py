@@ -1,5 +1,7 @@
 """Folding with a model in the paper's setting: its parameters and global costs, and nothing else."""
 
+from collections.abc import Sequence
+
 import torch
 
 from engine.arrays import Ints
@@ -31,3 +33,6 @@ class PaperEstimator:
             features = self._network.features(torch.tensor(codes, dtype=torch.long)[None], present)
             values = head(head.pooled(features, present)).values()
         return Estimate(Parameters(tuple(values[0].tolist())))
+
+    def estimate_all(self, sequences: Sequence[Ints]) -> list[Estimate]:
+        return [self.estimate(codes) for codes in sequences]
