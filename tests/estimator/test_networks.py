@@ -130,3 +130,37 @@ def test_batches_balance_families_and_bucket_lengths():
     lengths = np.concatenate(drawn)
     assert (lengths == 35).mean() == pytest.approx(1 / 11, abs=0.02)
     assert np.mean([len(set(batch)) == 1 for batch in drawn]) > 0.95
+
+
+def test_the_partner_loss_is_a_softmax_over_each_base_s_partners():
+    torch.manual_seed(0)
+    batch, scores = [clean_example(KNOTTED), clean_example(SHORT)], torch.randn(2, 35, 35, requires_grad=True)
+    terms = []
+    for row, example in enumerate(batch):
+        for i, partner in enumerate(example.partners.tolist()):
+            logits = {-1: torch.tensor(0.0)}
+            for j, code in enumerate(example.codes):
+                if abs(i - j) > 3 and CAN_PAIR[example.codes[i], code]:
+                    logits[j] = scores[row, min(i, j), max(i, j)]
+            terms.append(torch.stack(list(logits.values())).logsumexp(0) - logits[partner])
+    wanted, found = torch.stack(terms).mean(), losses.partner_loss(scores, batch)
+    assert found.item() == pytest.approx(wanted.item(), rel=1e-5)
+    assert torch.allclose(*(torch.autograd.grad(each, scores)[0] for each in (found, wanted)), atol=1e-6)
+
+
+def test_the_structure_loss_is_the_same_on_two_threads():
+    torch.manual_seed(0)
+    head, batch = ParameterHead(8), [clean_example(each) for each in (KNOTTED, SHORT, KNOTTED)]
+    output, context = (
+        Output(head(torch.randn(3, 8)), torch.randn(3, 35, 35)),
+        initial_context().requires_grad_(),
+    )
+    results, usual = [], torch.get_num_threads()
+    for threads in (1, 2):
+        torch.set_num_threads(threads)
+        loss = losses.structure_loss(
+            output, torch.zeros(5), context, batch, np.random.default_rng(0), scored=True
+        )
+        results.append(torch.cat([loss[None], *torch.autograd.grad(loss, context)]))
+    torch.set_num_threads(usual)
+    assert torch.allclose(*results, atol=1e-6)

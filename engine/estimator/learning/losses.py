@@ -15,8 +15,9 @@ from engine.decoder.parameters import L, P, Parameters, Q
 from engine.decoder.path import state_path
 from engine.decoder.tables import TABLE_SIZE, Tables
 from engine.estimator.learning.examples import Example
-from engine.estimator.learning.heads import IMPOSSIBLE, LogParameters, Output
-from engine.rna.alphabet import CAN_PAIR, MIN_HAIRPIN, UNKNOWN
+from engine.estimator.learning.heads import LogParameters, Output
+from engine.rna.alphabet import UNKNOWN
+from engine.threads import ordered_map
 
 PATH_MARGIN = 0.0
 ADVERSARIAL_MARGIN = 1.0
@@ -129,19 +130,28 @@ def padded(rows: Sequence[Ints], fill: int) -> Tensor:
     return nn.utils.rnn.pad_sequence([torch.from_numpy(row).long() for row in rows], True, fill)
 
 
+def _with_gradient(value: float, *parts: tuple[Tensor, Floats]) -> Tensor:
+    """`value`, whose gradient by each tensor is the array beside it."""
+    linear = sum(
+        tensor.flatten() @ torch.from_numpy(gradient).to(tensor).flatten() for tensor, gradient in parts
+    )
+    assert isinstance(linear, Tensor)
+    return linear - linear.detach() + value
+
+
 def partner_loss(knot_scores: Tensor, batch: Sequence[Example]) -> Tensor:
-    """Per base: each chooses its partner, crossing or not, by softmax. Choosing itself means none."""
-    codes, partners = padded([each.codes for each in batch], UNKNOWN), padded([e.partners for e in batch], -1)
-    positions = torch.arange(codes.shape[1])
-    kinds = functional.one_hot(codes, 5).float()
-    barred = kinds @ (torch.from_numpy(~CAN_PAIR) * IMPOSSIBLE) @ kinds.transpose(1, 2)
-    distance = (positions[:, None] - positions).abs()
-    barred = torch.where(distance > MIN_HAIRPIN, barred, (distance > 0) * IMPOSSIBLE)
-    upper = knot_scores.triu(MIN_HAIRPIN + 1)
-    logits = upper + upper.transpose(1, 2) + barred
-    targets = torch.where(partners < 0, positions, partners)
-    total = functional.cross_entropy(logits.flatten(0, 1), targets.flatten(), reduction="sum")
-    return total / sum(len(each.codes) for each in batch)
+    """Per base: each chooses a partner, crossing or not, or none, by softmax. Choosing none has logit 0."""
+    scores = knot_scores.detach().numpy()
+    total, gradient = 0.0, np.zeros_like(scores)
+    for row, example in enumerate(batch):
+        length, pairs = len(example.codes), Candidates.of_sequence(example.codes)
+        five, three = pairs.five.astype(np.intp), pairs.three.astype(np.intp)
+        logits, true = scores[row, five, three].astype(np.float64), example.partners[five] == three
+        odds = np.exp(logits)
+        totals = 1 + np.bincount(five, odds, length) + np.bincount(three, odds, length)
+        total += np.log(totals).sum() - 2 * logits[true].sum()
+        gradient[row, five, three] = odds / totals[five] + odds / totals[three] - 2 * true
+    return _with_gradient(total, (knot_scores, gradient)) / sum(len(each.codes) for each in batch)
 
 
 def structure_loss(
@@ -157,15 +167,16 @@ def structure_loss(
     """Per base: −log P(reference | sequence), through inside–outside. `scored` includes s(i, j).
 
     With `margin`, rivals get a head start for each pair they have wrong. The decoder gives the gradient,
-    expected uses minus the reference's, which is attached linearly.
+    expected uses minus the reference's, on as many threads as torch has.
     """
     tables = Tables(costs.detach().numpy(), context.detach().numpy())
     scores = output.pair_scores.detach().numpy()
     by_pair, by_path = np.zeros_like(scores), np.zeros((len(batch), 16), dtype=np.float32)
-    expected, observed = np.zeros(TABLE_SIZE), np.zeros(TABLE_SIZE)
+    problems = _problems(output.parameters, tables, batch)
+    also_alone = [scored and not each.mutated and rng.random() < _TABLES_ALONE for each in batch]
 
-    def contrast(row: int, free: nested.Problem, with_scores: bool) -> float:
-        loss = 0.0
+    def contrast(row: int, with_scores: bool, expected: Floats, observed: Floats) -> float:
+        loss, free = 0.0, problems[row]
         truth = Candidates.of_structure(batch[row].nested)
         for sign, pairs, counts in ((1, free.candidates, expected), (-1, truth, observed)):
             pair_scores: Floats | None = scores[row, pairs.five, pairs.three] if with_scores else None
@@ -182,15 +193,20 @@ def structure_loss(
             loss += sign * result.log_partition
         return loss
 
-    total = 0.0
-    for row, problem in enumerate(_problems(output.parameters, tables, batch)):
-        total += contrast(row, problem, scored)
-        if scored and not batch[row].mutated and rng.random() < _TABLES_ALONE:
-            contrast(row, problem, False)
+    def decode(rows: range) -> tuple[float, Floats]:
+        total, expected, observed = 0.0, np.zeros(TABLE_SIZE), np.zeros(TABLE_SIZE)
+        for row in rows:
+            total += contrast(row, scored, expected, observed)
+            if also_alone[row]:
+                contrast(row, False, expected, observed)
+        return total, expected - observed
+
+    threads = min(torch.get_num_threads(), len(batch))
+    shares = (range(first, len(batch), threads) for first in range(threads))
+    totals, by_table = zip(*ordered_map(decode, shares, threads), strict=True)
     share = 1.0 if margin else _PARAMETER_SHARE
     damped = LogParameters(*(torch.lerp(part.detach(), part, share) for part in output.parameters))
-    linear = (damped.path_weights(costs) * torch.from_numpy(by_path)).sum()
-    linear = linear + context @ torch.from_numpy(expected - observed).float()
+    parts = [(damped.path_weights(costs), by_path), (context, np.sum(by_table, axis=0))]
     if scored:
-        linear = linear + output.pair_scores.flatten() @ torch.from_numpy(by_pair).flatten()
-    return (linear - linear.detach() + total) / sum(len(each.codes) for each in batch)
+        parts.append((output.pair_scores, by_pair))
+    return _with_gradient(sum(totals), *parts) / sum(len(each.codes) for each in batch)
