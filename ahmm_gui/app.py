@@ -74,6 +74,7 @@ def create_window() -> MainWindow:
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
     window = MainWindow(Shell())
     _Collector(window)
+    window.became_ready.connect(lambda: window.current.warm_up())
     window.show()
     return window
 

@@ -5,22 +5,33 @@ so a stale result never arrives.
 """
 
 import logging
+import os
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from engine import AhmmError
+from engine.threads import give_way, screen_ready
 
 _DELIVERY_INTERVAL_MS = 40
+_NICENESS = 5
 _BATCH_LIMIT = 500
 _BACKLOG_LIMIT = 4 * _BATCH_LIMIT
 
 _log = logging.getLogger(__name__)
+
+
+def _lower_priority() -> None:
+    """Of this thread and of those it starts. Windows and macOS favour a window anyway."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(_NICENESS)  # On Linux it applies to the calling thread alone.
 
 
 class Job:
@@ -99,6 +110,8 @@ class Job:
 
     def _run(self, wake: Callable[[], None]) -> None:
         try:
+            _lower_priority()
+            give_way()
             outcome = self._work()
             self._result = self._drain(outcome) if isinstance(outcome, Generator) else outcome
         except Exception as error:
@@ -113,6 +126,7 @@ class Job:
                 if len(self._items) >= _BACKLOG_LIMIT:
                     time.sleep(0.005)
                     continue
+                give_way()
                 try:
                     self._items.append(next(steps))
                 except StopIteration as stop:
@@ -146,6 +160,8 @@ class JobRunner(QObject):
         self._compiling: set[str] = set()
         self._timer = QTimer(self, interval=_DELIVERY_INTERVAL_MS)
         self._timer.timeout.connect(self._deliver)
+        self._next_turn = QTimer(self, singleShot=True, interval=1)
+        self._next_turn.timeout.connect(screen_ready.set)
         self._woken.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -183,11 +199,20 @@ class JobRunner(QObject):
         """Cancel everything and wait for the threads, so that generators can save their checkpoints."""
         while self.active_jobs:  # An `on_cancel` may start another job.
             self.cancel_all()
+        screen_ready.set()
         for job in self._jobs:
             if job._thread:
                 job._thread.join()
         self._jobs.clear()
+        self._next_turn.stop()
+        screen_ready.set()
         self._timer.stop()
+
+    def _hold_jobs(self) -> None:
+        """Until the event loop's next turn, by when whatever has just changed on the screen is painted."""
+        screen_ready.clear()
+        if not self._next_turn.isActive():
+            self._next_turn.start()
 
     def _launch_waiting(self) -> None:
         for job in self._jobs:
@@ -196,6 +221,7 @@ class JobRunner(QObject):
             needs = job._needs_kernels
             waiting = job._after or (self._compiling if needs is True else needs in self._compiling)
             if job.active and job._thread is None and not waiting:
+                self._hold_jobs()
                 job._thread = threading.Thread(
                     target=job._run, args=(self._woken.emit,), name=f"job: {job.title}"
                 )
@@ -203,6 +229,7 @@ class JobRunner(QObject):
 
     def _deliver(self) -> None:
         # A callback may open a dialog and so re-enter; every step below leaves the job consistent first.
+        self._hold_jobs()
         for job in list(self._jobs):
             try:
                 self._deliver_one(job)

@@ -127,6 +127,8 @@ def compile_kernels() -> None:
 
 
 if __name__ == "__main__":
+    if hasattr(os, "nice"):
+        os.nice(15)  # The window is still starting.
     if sys.argv[1:]:
         _compile(sys.argv[1])
     else:

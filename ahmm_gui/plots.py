@@ -28,8 +28,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._restyle()
 
     def line(self, name: str = "", series_index: int | None = 0, dashed: bool = False) -> Any:
-        """A new, empty `PlotDataItem` in a colour of the theme's series, or grey for None."""
-        item = self.plot(name=html.escape(name) or None, antialias=True, connect="finite")
+        """A new, empty `PlotCurveItem` in a colour of the theme's series, or grey for None."""
+        item = pg.PlotCurveItem(name=html.escape(name) or None, antialias=True, connect="finite")
+        self.addItem(item)
         if name:
             self.legend.show()
         self._lines[item] = (series_index, dashed)

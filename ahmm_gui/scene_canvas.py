@@ -17,7 +17,7 @@ from ahmm_gui.scene_painter import paint_shapes
 from engine.drawing.scene import Scene
 from engine.drawing.shapes import Rect, Shape
 
-_SLICE_SECONDS = 0.02
+_SLICE_SECONDS = 0.008
 _MAX_ZOOM = 8.0
 _MAX_FIT_ZOOM = 2.0
 _FIT_MARGIN = 8

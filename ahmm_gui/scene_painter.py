@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, 
 from engine.arrays import Ints
 from engine.drawing.shapes import DASH, FONT_FAMILIES, Boxes, Curves, Discs, Lines, Rect, Shape, Texts
 
-_CHUNK = 200
+_CHUNK = 60
 _CURVE_CHUNK = 10
 _SMALLEST_TEXT_PIXELS = 3.5
 _SMALLEST_DISC_PIXELS = 1.2

@@ -108,6 +108,9 @@ class Workspace(QWidget):
         """For changes to the project that bypass the undo stack."""
         self.modified.emit()
 
+    def warm_up(self) -> None:
+        """The window is ready: load, in the background, what the first job will need."""
+
     def claims(self, path: Path) -> bool:
         """Whether this file is clearly for this workspace, whichever one is current."""
         return False

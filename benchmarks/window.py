@@ -1,11 +1,10 @@
 """How soon the window appears, and how long its event loop stalls while it works.
 
-    python benchmarks/window.py DATA_FOLDER [start] [cold] [batch] [pan] [train]
+    python benchmarks/window.py DATA_FOLDER [start] [cold] [batch] [table] [pan] [train]
 
-DATA_FOLDER holds test/archiveii.tsv and test/long.tsv. A stall is the gap between two ticks of a 2 ms timer.
-Exits with 1 if one is over 100 ms. Run it on an idle machine. On a busy one, the true stall lies between the
-CPU time that the window's thread used in the gap and that which the whole process used, so both are printed
-too.
+A stall is the gap between two ticks of a 2 ms timer. Exits with 1 if one is over 100 ms. Run it on an idle
+machine. On a busy one, the true stall lies between the CPU time that the window's thread used in the gap and
+that which the whole process used, so both are printed too.
 """
 
 import argparse
@@ -18,7 +17,7 @@ import time
 from pathlib import Path
 
 LIMIT_MS = 100
-PARTS = ("start", "cold", "batch", "pan", "train")
+PARTS = ("start", "cold", "batch", "table", "pan", "train")
 
 
 def start_once(launched):
@@ -87,6 +86,41 @@ def fold_file(window, path):
         raise RuntimeError(f"{path} was not folded in full")
 
 
+def work_on_table(window, path):
+    """Open 10,000 records and, while they fold, sort, filter, scroll and change the decoder."""
+    from PySide6.QtWidgets import QScrollBar
+
+    workspace = window.current
+    table, items = workspace.table, lambda: workspace.context.document.items
+    window.open_paths([path])
+    yield lambda: len(items()) >= 10_000
+    for key in ("name", "gc_percent", "confidence", "f1"):
+        for _ in range(30):
+            table.view.verticalScrollBar().triggerAction(QScrollBar.SliderAction.SliderPageStepAdd)
+            yield lambda: True
+        table.sort_by(key, descending=True)
+        yield lambda: True
+    for text in ("r", "rf", "rf0", ""):
+        yield lambda: True
+        table.filter.setText(text)
+    yield lambda: window.shell.jobs.idle
+    workspace.context.editor.set_options("Change decoder", decoder="viterbi")
+    yield lambda: any(item.entry.prediction for item in items()[:100])
+    workspace.context.queue.cancel()
+    yield lambda: window.shell.jobs.idle
+
+
+def short_records(data):
+    """A file of the first 10,000 training records under 130 nt."""
+    header, *lines = (data / "train.tsv").read_text().splitlines(keepends=True)
+    column = header.split().index("sequence")
+    path = Path(os.environ["AHMM_HOME"], "short.tsv")
+    path.write_text(
+        "".join([header, *[line for line in lines if len(line.split("\t")[column]) < 130][:10_000]])
+    )
+    return path
+
+
 def pan(view):
     """Drag in circles at three zooms."""
     from PySide6.QtCore import QPointF
@@ -127,6 +161,10 @@ def measure_stalls(data, parts):
         stalls.append(
             measure(window, "Folding archiveii.tsv", fold_file(window, data / "test" / "archiveii.tsv"))
         )
+    if "table" in parts:
+        script = work_on_table(window, short_records(data))
+        stalls.append(measure(window, "Folding, sorting and filtering 10,000 records", script))
+        window.document.discard_changes()
     if "pan" in parts:
         view = SceneView()
         view.resize(1000, 600)

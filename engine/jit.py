@@ -13,6 +13,7 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
 from engine.paths import cache_folder
+from engine.threads import give_way
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,6 +25,7 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
     """Loads machine code without first importing the rest of the compiler, which takes a second."""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        give_way()
         rtsys.initialize(context)
         with self._guard_against_spurious_io_errors():
             if (compiled := self._load_overload(signature, context)) is not None:

@@ -14,6 +14,16 @@ Result = TypeVar("Result")
 _lock = threading.Lock()
 _claimed = 0
 
+screen_ready = threading.Event()
+"""A window clears this while it repaints, which is several times quicker with the GIL to itself."""
+screen_ready.set()
+
+
+def give_way() -> None:
+    """Call between steps of Python-heavy work. It waits, briefly, for `screen_ready`."""
+    if not screen_ready.is_set():
+        screen_ready.wait(0.1)
+
 
 def available_threads() -> int:
     """The cores this process may use, which on a cluster is fewer than the machine has."""

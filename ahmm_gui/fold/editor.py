@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +13,16 @@ from engine.rna import Constraints, Structure, editing
 from engine.rna.nesting import Pair
 from engine.storage.project import Entry
 
+_UNFOLDED = {"prediction": None, "error": "", "shown": None}
+
 
 def _to_refold(entry: Entry, baseline_label: str, **changes: Any) -> Entry:
     """Changed and without its prediction, which is kept to compare with as `baseline_label`."""
     if entry.prediction and baseline_label:
         changes |= {"baseline": entry.prediction.structure, "baseline_label": baseline_label}
-    return replace(entry, prediction=None, error="", shown=None, **changes)
+    changed = object.__new__(Entry)  # `replace` is five times slower, which 10,000 rows make a pause.
+    object.__setattr__(changed, "__dict__", vars(entry) | _UNFOLDED | changes)
+    return changed
 
 
 class Editor:
@@ -162,10 +165,11 @@ class Editor:
     def set_options(self, text: str, **changes: Any) -> None:
         """Change these fields of `FoldOptions` for every sequence, and for those loaded later."""
         setup = self._document.setup
-        changed = cache(lambda options: replace(options, **changes))  # Most sequences share theirs.
+        distinct = {id(item.entry.options): item.entry.options for item in setup.items}  # Most are shared.
+        changed = {key: replace(options, **changes) for key, options in distinct.items()}
         entries = {
             item: _to_refold(
-                item.entry, "fold with the previous settings", options=changed(item.entry.options)
+                item.entry, "fold with the previous settings", options=changed[id(item.entry.options)]
             )
             for item in setup.items
         }

@@ -1,7 +1,7 @@
 """Folds whatever in the document is waiting, in the background."""
 
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import groupby
 from pathlib import Path
@@ -20,6 +20,10 @@ LONG_RNA = 1_500
 
 Lane = Literal["on screen", "batch", "long"]
 Result = tuple[FoldRequest, Prediction | None, str]
+
+
+def _is_long(item: Item) -> bool:
+    return len(item.entry.record.sequence) > LONG_RNA
 
 
 class Folders:
@@ -58,11 +62,12 @@ class FoldQueue(QObject):
         self.folders = Folders()
         self._on_screen: Item | None = None
         self._running: dict[Lane, tuple[Job, Sequence[FoldRequest]]] = {}
+        self._long_items: list[Item] = []
         self._last_long: Job | None = None
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self._fill_lanes)
         document.setup_changed.connect(self._drop_unwanted)
-        document.entries_changed.connect(lambda _: self._timer.start())
+        document.entries_changed.connect(self._follow_entries)
 
     @property
     def busy(self) -> bool:
@@ -70,7 +75,7 @@ class FoldQueue(QObject):
 
     def prefer(self, item: Item | None) -> None:
         self._on_screen = item
-        self._timer.start()
+        self._follow_entries([item] if item else [])
 
     def cancel(self) -> None:
         """Stop, and mark what was waiting as cancelled."""
@@ -85,8 +90,14 @@ class FoldQueue(QObject):
     def _clear(self, lane: Lane) -> None:
         self._running.pop(lane)[0].cancel()
 
+    def _follow_entries(self, items: Iterable[Item]) -> None:
+        """A batch's own results make no new work, and looking for some takes a pass over every row."""
+        if "long" in self._running or any(item.waiting for item in items):
+            self._timer.start()
+
     def _drop_unwanted(self) -> None:
         present = set(self._document.items)
+        self._long_items = list(filter(_is_long, self._document.items))
         for lane, (_, requests) in list(self._running.items()):
             if not all(each.item in present and self._document.still_wanted(each) for each in requests):
                 self._clear(lane)
@@ -97,9 +108,9 @@ class FoldQueue(QObject):
             (request,) = self._running["long"][1]
             if not (request.item.waiting and self._document.still_wanted(request)):
                 self._clear("long")
-        waiting = [item for item in self._document.items if item.waiting]
-        first = [self._on_screen] if self._on_screen in waiting and self._on_screen else []
-        long = [item for item in first + waiting if len(item.entry.record.sequence) > LONG_RNA]
+        shown = self._on_screen
+        first = [shown] if shown and shown.waiting and shown in self._document.items else []
+        long = [item for item in [*first, *self._long_items] if item.waiting and _is_long(item)]
         if long and "long" not in self._running:
             self._start_long(self._document.request(long[0]))
         # A fold under way is left to finish: during a drag, its result is the next frame.
@@ -107,7 +118,7 @@ class FoldQueue(QObject):
             self._start_short("on screen", first, "")
         if "batch" not in self._running:
             others = {*first, *long}
-            if batch := [item for item in waiting if item not in others]:
+            if batch := [item for item in self._document.items if item.waiting and item not in others]:
                 self._start_short("batch", batch, f"Folding {counted(len(batch), 'sequence')}")
 
     def _start_short(self, lane: Lane, items: Sequence[Item], title: str) -> None:

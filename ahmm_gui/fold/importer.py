@@ -13,19 +13,23 @@ from ahmm_gui.fold.wording import counted
 from ahmm_gui.jobs import Job
 from ahmm_gui.widgets import Banner
 from engine.errors import AhmmError
+from engine.folding import FoldOptions
 from engine.formats import ImportReport, limits, read_reactivities, read_records, read_text
 from engine.formats.reactivity import looks_like_reactivities
 from engine.rna import Record
+from engine.storage.project import Entry
 
 _MAX_LINE = 260
 _RECORDS_BETWEEN_CANCELS = 100
 
 
-def _within_limit(records: Iterable[Record], room: int) -> Generator[None, None, list[Record]]:
-    """Collect `records`, refusing as soon as there are more than `room`."""
-    kept: list[Record] = []
+def _as_items(
+    records: Iterable[Record], options: FoldOptions, room: int
+) -> Generator[None, None, list[Item]]:
+    """Refuses as soon as there are more than `room`."""
+    kept: list[Item] = []
     for record in records:
-        kept.append(record)
+        kept.append(Item(Entry(record, options)))
         if len(kept) > room:
             raise AhmmError(
                 f"Nothing was added: the window holds up to {limits.MAX_WINDOW_RECORDS:,} sequences. "
@@ -55,6 +59,10 @@ class Importer(QObject):
         for job in self._started:
             job.cancel()
 
+    def wait_for(self, job: Job) -> None:
+        """Read nothing more until `job` has ended."""
+        self._started.append(job)
+
     def open_paths(self, paths: list[Path]) -> None:
         """A file of reactivities among them goes to the sequence of its name, or else to the current one."""
         profiles: list[Path] = []
@@ -63,7 +71,7 @@ class Importer(QObject):
             profiles.extend(filter(looks_like_reactivities, paths))
             return read_records([path for path in paths if path not in profiles], report)
 
-        def add(found: list[Record], report: ImportReport) -> None:
+        def add(found: list[Item], report: ImportReport) -> None:
             self._banner.hide()
             if len(profiles) < len(paths):
                 self._add(found, report)
@@ -118,19 +126,23 @@ class Importer(QObject):
     def _read(
         self,
         reader: Callable[[ImportReport], Iterable[Record]],
-        then: Callable[[list[Record], ImportReport], object],
+        then: Callable[[list[Item], ImportReport], object],
     ) -> None:
-        report = ImportReport()
+        report, document = ImportReport(), self._document
         self._start(
-            lambda: _within_limit(reader(report), limits.MAX_WINDOW_RECORDS - len(self._document.items)),
-            lambda records: then(records, report),
+            lambda: _as_items(
+                reader(report), document.setup.options, limits.MAX_WINDOW_RECORDS - len(document.items)
+            ),
+            lambda items: then(items, report),
         )
 
-    def _add(self, records: list[Record], report: ImportReport, wild_type: bool = False) -> None:
-        self._report(len(records), report)
-        if not records:
+    def _add(self, found: list[Item], report: ImportReport, wild_type: bool = False) -> None:
+        self._report(len(found), report)
+        if not found:
             return
-        setup, items = self._document.setup, self._document.new_items(records)
+        setup, items = self._document.setup, tuple(found)
+        if items[0].entry.options != setup.options:  # They were changed during the reading.
+            items = self._document.new_items(item.entry.record for item in found)
         setup = replace(
             setup, items=setup.items + items, wild_type=items[0] if wild_type else setup.wild_type
         )

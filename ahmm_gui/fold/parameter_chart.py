@@ -14,6 +14,7 @@ LOWEST, HIGHEST = 0.001, 0.999
 _PIXELS_FOR_WHOLE_RANGE = 240
 _KEY_STEP = 0.02
 _DRAG_THRESHOLD = 3
+_MIDDLE_UNCLIPPED = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextDontClip.value
 
 
 def small_font(widget: QWidget, bold: bool = False) -> QFont:
@@ -31,7 +32,7 @@ def draw_text(
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
 ) -> None:
     painter.setPen(QColor(colour))
-    painter.drawText(box, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
+    painter.drawText(box, align.value | _MIDDLE_UNCLIPPED, text)
 
 
 class ParameterChart(QWidget):

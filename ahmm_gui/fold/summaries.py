@@ -1,6 +1,6 @@
 """Keeps each row's F1, and how it differs from the wild type, up to date in the background."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -67,6 +67,9 @@ class Summaries(QObject):
     def of(self, item: Item) -> Summary | None:
         """The latest summary, which may be a moment behind the entry."""
         return self._known.get(item)
+
+    def of_each(self, items: Iterable[Item]) -> Iterator[Summary | None]:
+        return map(self._known.get, items)
 
     def stop(self) -> None:
         self._timer.stop()

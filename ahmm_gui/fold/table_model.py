@@ -5,32 +5,24 @@ from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QFont
 
 from ahmm_gui import theme
 from ahmm_gui.fold.columns import COLUMN_INDEX, COLUMNS, Value, status
 from ahmm_gui.fold.document import Document, Item
-from ahmm_gui.fold.summaries import Summaries
+from ahmm_gui.fold.summaries import Summaries, Summary
 from ahmm_gui.fold.wording import guidance
 from ahmm_gui.widgets import tooltip
 from engine.formats.limits import MAX_WINDOW_RECORDS
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-# Plain integers: Qt asks for several roles a cell, and comparing enums is slow.
-_DISPLAY, _TOOLTIP, _ALIGNMENT, _FOREGROUND, _FONT = (
-    role.value
-    for role in (
-        Qt.ItemDataRole.DisplayRole,
-        Qt.ItemDataRole.ToolTipRole,
-        Qt.ItemDataRole.TextAlignmentRole,
-        Qt.ItemDataRole.ForegroundRole,
-        Qt.ItemDataRole.FontRole,
-    )
-)
+_DISPLAY = Qt.ItemDataRole.DisplayRole.value
+_TOOLTIP = Qt.ItemDataRole.ToolTipRole.value
+_ALIGNMENT = Qt.ItemDataRole.TextAlignmentRole.value
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _REFRESH_MS = 250
+_ROWS_A_MS = 15  # A long table takes a while to put in order, so that is done less often.
 _DIGITS = re.compile(r"\d+")
 
 
@@ -38,6 +30,16 @@ _DIGITS = re.compile(r"\d+")
 def _natural_key(text: str) -> str:
     """Sorts `mut2` before `Mut10`."""
     return _DIGITS.sub(lambda digits: digits[0].zfill(12), text.casefold())
+
+
+def _searched_text(item: Item, summary: Summary | None) -> str:
+    record, mutations = item.entry.record, summary.mutations if summary else ""
+    return f"{record.name} {record.description} {record.family} {status(item)} {mutations}".casefold()
+
+
+def status_colour(item: Item) -> str:
+    colours = theme.colours()
+    return {"Failed": colours.error, "Unfamiliar": colours.warning}.get(status(item), colours.muted)
 
 
 class SequenceTableModel(QAbstractTableModel):
@@ -49,7 +51,7 @@ class SequenceTableModel(QAbstractTableModel):
         self.rows: list[Item] = []
         self._words: list[str] = []
         self._sort_column, self._descending = -1, False
-        self._timer = QTimer(self, singleShot=True, interval=_REFRESH_MS)
+        self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._arrange)
         document.setup_changed.connect(self._arrange)
         document.entries_changed.connect(self._values_changed)
@@ -80,20 +82,17 @@ class SequenceTableModel(QAbstractTableModel):
     def value(self, item: Item, column: int) -> Value:
         return COLUMNS[column].value(item, self._summaries.of(item))
 
+    def text(self, item: Item, column: int) -> str:
+        value = self.value(item, column)
+        return "" if value is None else format(value, COLUMNS[column].pattern)
+
+    def is_wild_type(self, item: Item) -> bool:
+        return self._document.setup.wild_type is item
+
     def data(self, index: Index, role: int = _DISPLAY) -> Any:
+        """For tooltips and screen readers: the view paints from `text`."""
         if role == _DISPLAY:
-            value = self.value(self.rows[index.row()], index.column())
-            return "" if value is None else format(value, COLUMNS[index.column()].pattern)
-        if role == _ALIGNMENT:
-            return _RIGHT if COLUMNS[index.column()].pattern else _LEFT
-        if role == _FOREGROUND and index.column() == COLUMN_INDEX["status"]:
-            colours = theme.colours()
-            special = {"Failed": colours.error, "Unfamiliar": colours.warning}
-            return QColor(special.get(status(self.rows[index.row()]), colours.muted))
-        if role == _FONT and self._document.setup.wild_type is self.rows[index.row()]:
-            font = QFont()
-            font.setBold(True)
-            return font
+            return self.text(self.rows[index.row()], index.column())
         return self._tip(self.rows[index.row()]) if role == _TOOLTIP else None
 
     def _tip(self, item: Item) -> str:
@@ -122,23 +121,22 @@ class SequenceTableModel(QAbstractTableModel):
         self._words = text.casefold().split()
         self._arrange()
 
-    def _matches(self, item: Item) -> bool:
-        record, summary = item.entry.record, self._summaries.of(item)
-        mutations = summary.mutations if summary else ""
-        text = f"{record.name} {record.description} {record.family} {status(item)} {mutations}".casefold()
-        return all(word in text for word in self._words)
-
     def _ordered(self) -> list[Item]:
-        rows = list(filter(self._matches, self._document.items) if self._words else self._document.items)
+        rows = list(self._document.items)
+        if self._words:
+            texts = list(zip(rows, map(_searched_text, rows, self._summaries.of_each(rows)), strict=True))
+            for word in self._words:
+                texts = [each for each in texts if word in each[1]]
+            rows = [item for item, _ in texts]
         if self._sort_column < 0:
             return rows
-        value_of, summary_of = COLUMNS[self._sort_column].value, self._summaries.of
-        values: dict[Item, Any] = {item: value_of(item, summary_of(item)) for item in rows}
-        present = [item for item in rows if values[item] is not None]
-        if not COLUMNS[self._sort_column].pattern:
-            values |= {item: _natural_key(values[item]) for item in present}
-        present.sort(key=values.__getitem__, reverse=self._descending)
-        return present + [item for item in rows if values[item] is None]
+        column = COLUMNS[self._sort_column]
+        values: list[Any] = list(map(column.value, rows, self._summaries.of_each(rows)))
+        present = [index for index, value in enumerate(values) if value is not None]
+        keys = values if column.pattern else [value and _natural_key(value) for value in values]
+        present.sort(key=keys.__getitem__, reverse=self._descending)
+        absent = [item for item, value in zip(rows, values, strict=True) if value is None]
+        return [*map(rows.__getitem__, present), *absent]
 
     def _arrange(self) -> None:
         rows = self._ordered()
@@ -156,4 +154,4 @@ class SequenceTableModel(QAbstractTableModel):
     def _values_changed(self) -> None:
         if not self._timer.isActive():
             self._repaint()
-            self._timer.start()
+            self._timer.start(_REFRESH_MS + len(self._document.items) // _ROWS_A_MS)

@@ -1,5 +1,8 @@
 """The sequence with its dot-bracket, hidden states and reactivities. Only the bases in view are painted."""
 
+from functools import cache
+from itertools import count
+
 from PySide6.QtCore import QEvent, QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -10,6 +13,7 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QResizeEvent,
+    QStaticText,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
@@ -35,6 +39,13 @@ def typed_base(event: QKeyEvent) -> str:
     """The base that a key press types, or nothing."""
     commanding = event.modifiers() & (Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier)
     return "" if commanding else _TYPED.get(event.text().upper(), "")
+
+
+@cache
+def _laid_out(letter: str) -> QStaticText:
+    text = QStaticText(letter)
+    text.setTextFormat(Qt.TextFormat.PlainText)
+    return text
 
 
 class SequenceTrack(QAbstractScrollArea):
@@ -206,32 +217,39 @@ class SequenceTrack(QAbstractScrollArea):
         changed = {base for pair in figure.changed for base in pair}
         constraints = figure.constraints
         constrained = constraints.unpaired.union(*constraints.forced, *constraints.forbidden)
+        ink, muted = QColor(colours.text), QColor(colours.muted)
+        state_inks = {state: ink_on_fill(fill) for state, fill in states.items()} | {"L": muted}
+        palette = {rgba: QColor.fromRgba(rgba) for rgba in set(fills[shown].tolist())}
+        inks = {rgba: ink_on_fill(fill) for rgba, fill in palette.items()}
         font = theme.monospace()
         font.setPixelSize(13)
         painter.setFont(font)
-        for base in shown:
-            box, fill = self.cell(base), QColor.fromRgba(int(fills[base]))
-            painter.fillRect(box, fill)
-            draw_text(painter, box, figure.sequence[base], ink_on_fill(fill))
+        metrics, width = painter.fontMetrics(), self._cell
+        across, down = (width - metrics.horizontalAdvance("A")) // 2, (_ROW - metrics.height()) // 2
+        top = round(self.cell(0).y())
+
+        def write(x: int, row: int, letter: str, colour: QColor) -> None:
+            painter.setPen(colour)
+            painter.drawStaticText(x + across, top + row * _ROW + down, _laid_out(letter))
+
+        for x, base, rgba in zip(count(self._gutter, width), shown, fills[shown].tolist(), strict=False):
+            painter.fillRect(x, top, width, _ROW, palette[rgba])
+            write(x, 0, figure.sequence[base], inks[rgba])
             if base in self._mutated:
                 painter.setPen(QPen(QColor.fromRgba(figure.theme.red), 2))
-                painter.drawRect(box.adjusted(1, 1, -1, -1))
+                painter.drawRect(x + 1, top + 1, width - 2, _ROW - 2)
             if figure.reactivities:
                 self._paint_bar(painter, figure, base)
             if not self.brackets:
                 continue
-            box = self.cell(base, "Structure")
             if base in changed:
-                painter.fillRect(box, QColor(colours.warning_soft))
+                painter.fillRect(x, top + _ROW, width, _ROW, QColor(colours.warning_soft))
             if base in constrained:
-                painter.fillRect(box.adjusted(0, _ROW - 2, 0, 0), QColor(colours.text))
-            draw_text(
-                painter, box, "x" if base in constraints.unpaired else self.brackets[base], colours.text
-            )
-            box, state = self.cell(base, "State"), figure.states[base]
-            if state != "L":
-                painter.fillRect(box.adjusted(0, 1, 0, 0), states[state])
-            draw_text(painter, box, state, colours.muted if state == "L" else ink_on_fill(states[state]))
+                painter.fillRect(x, top + 2 * _ROW - 2, width, 2, ink)
+            write(x, 1, "x" if base in constraints.unpaired else self.brackets[base], ink)
+            if (state := figure.states[base]) != "L":
+                painter.fillRect(x, top + 2 * _ROW + 1, width, _ROW - 1, states[state])
+            write(x, 2, state, state_inks[state])
 
     def _paint_bar(self, painter: QPainter, figure: Figure, base: int) -> None:
         box, value = self.cell(base, "Reactivity"), figure.reactivities[base] if figure.reactivities else None

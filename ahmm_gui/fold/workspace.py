@@ -1,8 +1,9 @@
 """The Fold screen: the table on the left, the figures in the middle, the panels on the right."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedWidget, QTabWidget, QWidget
 
@@ -30,6 +31,7 @@ from ahmm_gui.scene_export import save_scene
 from ahmm_gui.shell import Shell
 from ahmm_gui.widgets import Banner, Card, column
 from ahmm_gui.workspace import Script, Workspace
+from engine.drawing.layout2d.least_squares import import_solver
 from engine.errors import AhmmError
 from engine.rna import Record
 from engine.storage.project import Project
@@ -144,6 +146,24 @@ class FoldWorkspace(Workspace):
         self.context.editor.set_wild_type(self.context.viewpoint.item)
         self.table.sort_by("pairs_lost", descending=True)
         self.show_panel(self.variants)
+
+    def warm_up(self) -> None:
+        folders, model = self.context.queue.folders, self.context.document.setup.model
+
+        def fold() -> None:
+            with suppress(AhmmError):  # A damaged model is reported when something is folded.
+                folders[model].fold(Record("warm-up", "GGGCGCAAGACUAAGCGCCC"))
+
+        # An import cannot give way to the window, so no sequence is shown until this one is over.
+        self.importer.wait_for(self.jobs.start(import_solver))
+        self.jobs.start(fold, needs_kernels="folding")
+        QTimer.singleShot(0, self, self._rehearse)
+
+    def _rehearse(self) -> None:
+        """Paint the results page unseen. Qt's first styling of it would otherwise add to a busy moment."""
+        if not self._columns.isVisible():
+            self._columns.resize(self._stack.size())
+            self._columns.grab()
 
     def open_paths(self, paths: list[Path]) -> None:
         self.importer.open_paths(paths)

@@ -78,7 +78,7 @@ class CurvesView(QWidget):
                     "", curve.candidate if coloured else None, not curve.searching
                 )
             line = self._lines[key]
-            if line.xData is None or line.xData[-1] != curve.steps[-1]:
+            if not len(line.xData) or line.xData[-1] != curve.steps[-1]:
                 line.setData(curve.steps, curve.scores)
         alive = [curve.scores[-1] for curve in curves if curve.steps[-1] == last_step]
         best = f"{max(alive):.4f}".replace("-", "−")

@@ -34,15 +34,26 @@ class Chart(Card):
         self._key = Key()
         self.header.addWidget(self._key)
         self.body.addWidget(self.plot, 1)
+        policy = self.plot.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.plot.setSizePolicy(policy)
+        self.plot.hide()
         self.body.setContentsMargins(12, 8, 12, 4)
 
+    def clear(self) -> None:
+        self.plot.clear_lines()
+        self.lines = {}
+        self._key.clear()
+
     def show_curves(self, curves: dict[str, Curve], last_step: int) -> None:
-        if list(self.lines) != list(curves):
-            self.plot.clear_lines()
-            self.lines = {
-                name: self.plot.line("", None if name == TO_BEAT else index, dashed=name == TO_BEAT)
-                for index, name in enumerate(curves)
-            }
+        self.plot.show()
+        if any(name not in curves for name in self.lines):
+            self.clear()
+        for index, name in enumerate(curves):
+            if name not in self.lines:
+                self.lines[name] = self.plot.line(
+                    "", None if name == TO_BEAT else index, dashed=name == TO_BEAT
+                )
         for name, curve in curves.items():
             self.lines[name].setData(curve.steps, curve.values)
         self.plot.setXRange(0, last_step, padding=0.03)

@@ -20,7 +20,8 @@ from engine.folding.training import TrainingProgress
 from engine.rna import compare
 from engine.storage.training_curves import Curve
 
-_REDRAW_MS = 250
+_REDRAW_MS = 80
+_MEANWHILE = "You can fold and fit meanwhile. The best model so far is always kept."
 _ACCURACY_NAMES = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
 _CHARTS = {
     "validation": (
@@ -64,8 +65,9 @@ class RunPage(QWidget):
         self._arcs_card = Card("One held-out RNA")
         self._arcs_score = label(role="muted")
         self._arcs_key = Key()
+        self._outdated: list[str] = []
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
-        self._redraw.timeout.connect(self._show_progress)
+        self._redraw.timeout.connect(self._redraw_one_chart)
         self._lay_out()
         session.changed.connect(self._show_state)
         session.progressed.connect(self._take)
@@ -107,6 +109,9 @@ class RunPage(QWidget):
         if session.run is None:
             self._figure = None
             self._draw_arcs()
+            for chart in self.charts.values():
+                chart.clear()
+                chart.plot.hide()
             return
         for each, states in (
             (self.pause_button, (State.STARTING, State.RUNNING)),
@@ -146,10 +151,9 @@ class RunPage(QWidget):
             text, kind = f"Training stopped: {session.problem}\n{text}".strip(), "error"
         elif session.left_over:
             text = "This run was not finished last time. You can resume it from its last checkpoint."
-        if text:
-            self.banner.show_message(text, kind)
-        else:
-            self.banner.hide()
+        self.banner.show_message(
+            text or _MEANWHILE, kind
+        )  # Always shown, so that the charts keep their size.
 
     def _take(self, steps: list[TrainingProgress]) -> None:
         self._clock = self._clock or (time.monotonic(), steps[-1].step)
@@ -159,8 +163,7 @@ class RunPage(QWidget):
                 record.sequence, structure, record.name, "agreement", reference=record.reference
             )
             self._draw_arcs()
-        if not self._redraw.isActive():
-            self._redraw.start()
+        self._show_progress()
 
     def _show_progress(self) -> None:
         session, run = self._session, self._session.run
@@ -170,15 +173,27 @@ class RunPage(QWidget):
         self.bar.setMaximum(0 if session.state in (State.STARTING, State.CHECKING) else steps)
         self.bar.setValue(steps if session.state is State.FINISHED else step)
         self.status.setText(self._describe(step, steps))
+        if step or session.to_beat is not None:
+            self._outdated += [group for group in self.charts if group not in self._outdated]
+            if not self._redraw.isActive():
+                self._redraw.start()
+
+    def _redraw_one_chart(self) -> None:
+        """They take turns, since all three together would be a noticeable pause."""
+        session, run, group = self._session, self._session.run, self._outdated.pop(0)
+        if self._outdated:
+            self._redraw.start()
+        if run is None:
+            return
+        step, steps = session.curves.last_step, run.recipe.steps
         # Sorted, so that a loss and its weight have the same colour.
-        groups = {group: dict(sorted(curves.items())) for group, curves in session.curves.groups.items()}
-        accuracy = groups["validation"]
-        groups["validation"] = {title: accuracy.get(name, Curve()) for name, title in _ACCURACY_NAMES.items()}
+        curves = dict(sorted(session.curves.groups[group].items()))
         last_step = max(1, step if session.state is State.FINISHED else min(steps, max(2 * step, 50)))
-        if session.to_beat is not None:
-            groups["validation"][TO_BEAT] = Curve([0, last_step], [session.to_beat] * 2)
-        for group, chart in self.charts.items():
-            chart.show_curves(groups[group], last_step)
+        if group == "validation":
+            curves = {title: curves.get(name, Curve()) for name, title in _ACCURACY_NAMES.items()}
+            if session.to_beat is not None:
+                curves[TO_BEAT] = Curve([0, last_step], [session.to_beat] * 2)
+        self.charts[group].show_curves(curves, last_step)
 
     def _describe(self, step: int, steps: int) -> str:
         place = f"step {step:,} of {steps:,}"

@@ -4,7 +4,11 @@ import ctypes
 import importlib.util
 import os
 import sys
+import threading
 from pathlib import Path
+
+# A second thread would wait for the system's loader while holding the GIL.
+_one_at_a_time = threading.Lock()
 
 
 def preload_torch_libraries() -> None:
@@ -14,10 +18,11 @@ def preload_torch_libraries() -> None:
     loader through ctypes releases it. On Windows torch does so itself. A failure here is left for the import
     to report.
     """
-    spec = None if "torch" in sys.modules else importlib.util.find_spec("torch")
-    if sys.platform != "win32" and spec and spec.origin:
-        suffix = ".dylib" if sys.platform == "darwin" else ".so"
-        folder, dlopen = Path(spec.origin).parent / "lib", ctypes.CDLL(None).dlopen
-        dlopen.restype = ctypes.c_void_p
-        if dlopen(os.fsencode(folder / f"libtorch_global_deps{suffix}"), os.RTLD_NOW | os.RTLD_GLOBAL):
-            dlopen(os.fsencode(folder / f"libtorch{suffix}"), os.RTLD_NOW | os.RTLD_LOCAL)
+    with _one_at_a_time:
+        spec = None if "torch" in sys.modules else importlib.util.find_spec("torch")
+        if sys.platform != "win32" and spec and spec.origin:
+            suffix = ".dylib" if sys.platform == "darwin" else ".so"
+            folder, dlopen = Path(spec.origin).parent / "lib", ctypes.CDLL(None).dlopen
+            dlopen.restype = ctypes.c_void_p
+            if dlopen(os.fsencode(folder / f"libtorch_global_deps{suffix}"), os.RTLD_NOW | os.RTLD_GLOBAL):
+                dlopen(os.fsencode(folder / f"libtorch{suffix}"), os.RTLD_NOW | os.RTLD_LOCAL)

@@ -10,7 +10,7 @@ import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
-from engine.atomic import write_atomic
+from engine.atomic import atomic_path, write_atomic
 from engine.errors import AhmmError
 from engine.estimator.recipe import ARCHITECTURES
 from engine.paths import resource
@@ -43,7 +43,7 @@ def _checksum(tensors: Tensors, fields: dict[str, Any]) -> str:
     digest = hashlib.sha256(json.dumps(fields, sort_keys=True).encode())
     for name, values in sorted(tensors.items()):
         digest.update(f"{name}{values.dtype}{values.shape}".encode())
-        digest.update(values.tobytes())
+        digest.update(np.ascontiguousarray(values).data)  # Unlike a copy, this holds no GIL.
     return digest.hexdigest()
 
 
@@ -51,7 +51,15 @@ def write_tensors(path: str | Path, kind: str, tensors: Tensors, fields: dict[st
     """Save atomically, with a version and a checksum."""
     fields = {**fields, "format_version": FORMAT_VERSION, "kind": kind}
     metadata = json.dumps({**fields, "sha256": _checksum(tensors, fields)})
-    write_atomic(path, safetensors.numpy.save(tensors, {"ahmm": metadata}))
+    if kind != "checkpoint":
+        write_atomic(path, safetensors.numpy.save(tensors, {"ahmm": metadata}))
+        return
+    # A checkpoint is large, and only `save_file` releases the GIL. It also makes the file private.
+    with atomic_path(path) as draft:
+        try:
+            safetensors.numpy.save_file(tensors, draft, {"ahmm": metadata})
+        except SafetensorError as error:
+            raise OSError(str(error)) from error
 
 
 def read_tensors(path: str | Path, kind: str) -> tuple[Tensors, dict[str, Any]]:

@@ -20,7 +20,7 @@ from engine.rna import Record, Structure
 from engine.rna.alphabet import encode
 from engine.rna.nesting import Pair
 from engine.steps import finish, rescaled
-from engine.threads import claim_threads, ordered_map
+from engine.threads import claim_threads, give_way, ordered_map
 
 _DEFAULTS = FoldOptions()
 _TOLERANCE = 5e-5
@@ -140,6 +140,7 @@ class Folder:
         outcomes = {}
         while running:
             for index, steps in list(running.items()):
+                give_way()
                 try:
                     next(steps)
                     continue

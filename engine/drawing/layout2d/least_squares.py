@@ -1,7 +1,7 @@
 """Sparse linear least squares in which some terms count only while they are positive."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,11 +40,17 @@ class Terms(NamedTuple):
     one_sided: bool = False
 
 
-def solve(terms: Sequence[Terms], size: int) -> Floats:
-    """The x of shape (size,) that about minimises Σ (value + gradient · x)², by Newton's method."""
-    from scipy.sparse import csr_array  # Slow to import, and most RNAs need no untangling.
+def import_solver() -> tuple[Any, Any]:
+    """On use: scipy is slow to import, and most RNAs need no untangling."""
+    from scipy.sparse import csr_array
     from scipy.sparse.linalg import splu
 
+    return csr_array, splu
+
+
+def solve(terms: Sequence[Terms], size: int) -> Floats:
+    """The x of shape (size,) that about minimises Σ (value + gradient · x)², by Newton's method."""
+    csr_array, splu = import_solver()
     values = np.concatenate([part.values for part in terms])
     floor = np.concatenate([np.full(len(part.values), 0 if part.one_sided else -np.inf) for part in terms])
     widths = np.concatenate([np.full(len(part.values), part.gradient.values.shape[1]) for part in terms])

@@ -11,6 +11,7 @@ from engine.drawing.layout2d.circles import MIN_RADIUS, Circles, Pose
 from engine.drawing.layout2d.quality import Quality, measure
 from engine.drawing.layout2d.strain import Strain
 from engine.drawing.layout2d.uncrossed import advance, fan, near_ideal
+from engine.threads import give_way
 
 _MAX_STEPS = 100
 _MAX_FIRMNESS = 50
@@ -35,8 +36,10 @@ def _descend(strain: Strain, pose: Pose, polish: bool) -> Pose:
     """Step downhill until the cost settles or, without `polish`, until nothing overlaps."""
     circles, cost, damping, calm_steps = strain.circles, strain.cost(pose), 1.0, 0
     for _ in range(_MAX_STEPS):
+        give_way()
         change, gain = strain.step(pose, damping), 0.0
         for share in 0.5 ** np.arange(8):
+            give_way()
             radius = np.maximum(pose.radius + share * change.radius, MIN_RADIUS)
             trial = advance(circles, pose, Pose(radius, pose.direction + share * change.direction))
             if (gain := cost - strain.cost(trial)) > 0:
