@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 from ahmm_gui import theme
 from ahmm_gui.crash_report import CrashReporter, start_logging
 from ahmm_gui.main_window import MainWindow
+from ahmm_gui.overrides import guard_overrides
 from ahmm_gui.scripts import self_test
 from ahmm_gui.shell import Shell
 from engine import __version__
@@ -72,6 +73,7 @@ def create_window() -> MainWindow:
     QApplication.setDesktopFileName("ahmm-studio")
     QApplication.setWindowIcon(theme.icon("ahmm"))
     sys.setswitchinterval(_SWITCH_INTERVAL_SECONDS)
+    guard_overrides()
     window = MainWindow(Shell())
     _Collector(window)
     window.became_ready.connect(lambda: window.current.warm_up())

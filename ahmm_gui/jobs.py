@@ -26,6 +26,11 @@ _BACKLOG_LIMIT = 4 * _BATCH_LIMIT
 
 _log = logging.getLogger(__name__)
 
+loading_libraries = threading.Lock()
+"""Held by a job while it loads large native libraries. A second would wait for the system's loader with the
+GIL in hand, and freeze the window.
+"""
+
 
 def _lower_priority() -> None:
     """Of this thread and of those it starts. Windows and macOS favour a window anyway."""

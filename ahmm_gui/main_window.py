@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QButtonGroup, QFrame, QMainWindow, QStackedWidget,
 from ahmm_gui import dialogs, theme
 from ahmm_gui.kernel_cache import KernelCompiler
 from ahmm_gui.menus import Menus
+from ahmm_gui.overrides import guard_overrides
 from ahmm_gui.shell import Shell
 from ahmm_gui.status_bar import StatusBar
 from ahmm_gui.widgets import Banner, EmptyState, button, column, icon_button, row, tooltip
@@ -198,7 +199,9 @@ class MainWindow(QMainWindow):
     def _import_workspaces(self) -> Iterator[tuple[str, type[Workspace]]]:
         importlib.import_module("ahmm_gui.document")
         for key in list(self.rail_buttons):
-            yield key, getattr(importlib.import_module(f"ahmm_gui.{key}.workspace"), SCREENS[key].class_name)
+            module = importlib.import_module(f"ahmm_gui.{key}.workspace")
+            guard_overrides()
+            yield key, getattr(module, SCREENS[key].class_name)
 
     def _add_workspaces(self, imported: list[tuple[str, type[Workspace]]]) -> None:
         for key, workspace_class in imported:

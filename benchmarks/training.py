@@ -1,4 +1,4 @@
-"""Training speed of the `full` preset on one thread, from the shipped weights, and where the time goes.
+"""Training speed of the `full` preset, from the shipped weights, and where one thread's time goes.
 
 python benchmarks/training.py DATA
 """
@@ -25,16 +25,22 @@ def main():
     records, recipe = list(read_records([parser.parse_args().data / "train.tsv"])), preset("full")
     twin = Batches(records, recipe)
     sequences = sum([len(twin.next()[0]) for _ in range(STEPS + 1)][1:])
+    for threads in (1, 2):
+        with torch_job(threads):
+            learner = Learner(records, recipe, load_model()[0])
+            learner.step()
+            started = time.perf_counter()
+            for _ in range(STEPS):
+                learner.step()
+            seconds = time.perf_counter() - started
+        print(f"On {threads}: {sequences / seconds:.0f} sequences a second, {seconds / STEPS:.2f} s a batch")
     with torch_job(1):
         learner = Learner(records, recipe, load_model()[0])
         learner.step()
         with cProfile.Profile(time.process_time) as profile:
-            started = time.process_time()
             for _ in range(STEPS):
                 learner.step()
-            seconds = time.process_time() - started
-    print(f"{sequences / seconds:.0f} sequences a second, {seconds / STEPS:.2f} s a batch")
-    pstats.Stats(profile).sort_stats("cumtime").print_stats(rf"\(({'|'.join(STAGES)})\)", 9)
+    pstats.Stats(profile).sort_stats("cumtime").print_stats(rf"\(({'|'.join(STAGES)})\)", 18)
 
 
 if __name__ == "__main__":

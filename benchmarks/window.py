@@ -1,6 +1,6 @@
 """How soon the window appears, and how long its event loop stalls while it works.
 
-    python benchmarks/window.py DATA_FOLDER [start] [cold] [batch] [table] [pan] [train]
+    python benchmarks/window.py DATA_FOLDER [start] [cold] [batch] [table] [pan] [train] [genome]
 
 A stall is the gap between two ticks of a 2 ms timer. Exits with 1 if one is over 100 ms. Run it on an idle
 machine. On a busy one, the true stall lies between the CPU time that the window's thread used in the gap and
@@ -10,6 +10,7 @@ that which the whole process used, so both are printed too.
 import argparse
 import itertools
 import os
+import random
 import subprocess
 import sys
 import tempfile
@@ -17,7 +18,7 @@ import time
 from pathlib import Path
 
 LIMIT_MS = 100
-PARTS = ("start", "cold", "batch", "table", "pan", "train")
+PARTS = ("start", "cold", "batch", "table", "pan", "train", "genome")
 
 
 def start_once(launched):
@@ -121,6 +122,32 @@ def short_records(data):
     return path
 
 
+def train_and_fold(window, path):
+    """Scroll the practice family while torch loads, fine-tune on it, and fold `path` part-way through."""
+    window.show_workspace("train")
+    train = window.current
+    train.data_card.add_practice_family()
+    bar = train.data_card.table.verticalScrollBar()
+    while " on the " not in train.recipe_card.estimate.text():
+        bar.setValue((bar.value() + 1) % (bar.maximum() + 1))
+        yield lambda: True
+    train.recipe_card.start_button.click()
+    yield lambda: train.session.curves.last_step >= 40
+    window.show_workspace("fold")
+    fold = window.current
+    window.open_paths([path])
+    yield lambda: not fold.busy
+    window.show_workspace("train")
+    yield lambda: train.session.model
+
+
+def show_genome(window):
+    window.show_workspace("fold")
+    fold = window.current
+    fold.open_text("".join(random.Random(0).choices("ACGU", k=30_000)))
+    yield lambda: not fold.busy and all(pane.settled for pane in fold.figures.open_panes)
+
+
 def pan(view):
     """Drag in circles at three zooms."""
     from PySide6.QtCore import QPointF
@@ -174,8 +201,10 @@ def measure_stalls(data, parts):
             stalls.append(measure(window, f"Panning the {title}", pan(view)))
         view.close()
     if "train" in parts:
-        window.show_workspace("train")
-        stalls.append(measure(window, "Fine-tuning, torch's import included", window.current.show_example()))
+        script = train_and_fold(window, data / "test" / "archiveii.tsv")
+        stalls.append(measure(window, "Importing torch, fine-tuning, and folding meanwhile", script))
+    if "genome" in parts:
+        stalls.append(measure(window, "Folding and drawing 30,000 nt", show_genome(window)))
     window.close_without_asking()
     return stalls
 

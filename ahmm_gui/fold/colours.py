@@ -1,11 +1,14 @@
 """The figures' colours, for the widgets that must match them."""
 
+from functools import lru_cache
+
+import numpy as np
 from PySide6.QtGui import QColor
 
 from ahmm_gui import theme
 from engine.drawing import DARK, LIGHT
 from engine.drawing.colouring import base_fills, state_fills
-from engine.drawing.theme import Theme
+from engine.drawing.theme import Theme, ink_on
 
 
 def figure_theme() -> Theme:
@@ -29,5 +32,9 @@ def blend(colour: QColor, other: QColor, share: float) -> QColor:
 
 def ink_on_fill(fill: QColor) -> QColor:
     """The colour of letter that is easier to read on `fill`."""
-    light = 0.2126 * fill.redF() ** 2.2 + 0.7152 * fill.greenF() ** 2.2 + 0.0722 * fill.blueF() ** 2.2
-    return QColor.fromRgba(LIGHT.ink if light > 0.23 else LIGHT.background)
+    return QColor.fromRgba(_ink_on(fill.rgba()))
+
+
+@lru_cache(maxsize=1024)
+def _ink_on(fill: int) -> int:
+    return int(ink_on(np.array(fill)))

@@ -18,6 +18,8 @@ from ahmm_gui.fold.figures import VIEW_NAMES, WHOLE_DRAWING
 from ahmm_gui.fold.selection_menu import selected_letters
 from ahmm_gui.scene_view import ZOOM_STEP
 from ahmm_gui.workspace import make_action
+from engine.folding.model import AUTOMATIC_SPAN, WHOLE_LENGTH
+from engine.rna.alphabet import MIN_HAIRPIN
 
 if TYPE_CHECKING:
     from ahmm_gui.fold.workspace import FoldWorkspace
@@ -167,6 +169,7 @@ class Commands:
         )
         workspace.add_separator(menu)
         self.table_menu.addSeparator()
+        workspace.add_action(menu, "Limit the &Pair Span…", self._limit_span)
         self._add(menu, "&Stop Folding", self._context.queue.cancel, "Ctrl+.")
         self._add(menu, "&Fold the Remaining", editor.fold_remaining, "F5")
         self._add(
@@ -204,6 +207,21 @@ class Commands:
             dialogs.show_error(self._workspace, f"“{text}” is not a whole number.")
         else:
             editor.renumber(min(max(number, -MAX_FIRST_NUMBER), MAX_FIRST_NUMBER))
+
+    def _limit_span(self) -> None:
+        present = self._context.document.setup.options.max_span
+        prompt = (
+            "The furthest apart that two paired bases may be, in every sequence.\n"
+            f"Leave it empty for no limit, or {AUTOMATIC_SPAN} past {WHOLE_LENGTH:,} nt."
+        )
+        text = dialogs.ask_text(self._workspace, "Limit the pair span", prompt, str(present or ""))
+        if text is None:
+            return
+        digits = "".join(text.removesuffix("nt").replace(",", "").split())
+        if digits and not (digits.isdecimal() and len(digits) < 10 and int(digits) > MIN_HAIRPIN):
+            dialogs.show_error(self._workspace, f"“{text}” is not a whole number above {MIN_HAIRPIN}.")
+        elif (span := int(digits) if digits else None) != present:
+            self._context.editor.set_options("Change span limit", max_span=span)
 
     def _add_exports(self) -> None:
         workspace, exports, figures, menu = (

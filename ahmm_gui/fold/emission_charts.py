@@ -5,7 +5,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from ahmm_gui import theme
 from ahmm_gui.fold.colours import base_colours, blend, ink_on_fill
-from ahmm_gui.fold.parameter_chart import ParameterChart, draw_text
+from ahmm_gui.fold.lettering import draw_text
+from ahmm_gui.fold.parameter_chart import ParameterChart
 from ahmm_gui.fold.parameter_text import is_pairable, short_value
 from engine.decoder import Parameters
 from engine.rna.alphabet import BASES

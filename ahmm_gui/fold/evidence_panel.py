@@ -10,13 +10,14 @@ from ahmm_gui import dialogs
 from ahmm_gui.fold.context import Context
 from ahmm_gui.fold.controls import drop_down
 from ahmm_gui.fold.viewpoint import Marks
-from ahmm_gui.fold.wording import counted, numbering_note, pair_name, run_name, runs_of
+from ahmm_gui.fold.wording import numbering_note, pair_name, run_name, runs_of
 from ahmm_gui.widgets import button, column, label, row
 from engine.errors import AhmmError
 from engine.rna import Constraints
 from engine.rna.editing import release
 from engine.rna.nesting import stems_of
 from engine.storage.project import Entry
+from engine.wording import counted
 
 MAX_FIRST_NUMBER = 999_999_999
 _PROBES = {"shape": "SHAPE", "dms": "DMS"}

@@ -16,7 +16,6 @@ from ahmm_gui.fold.document import Item
 from ahmm_gui.fold.figure_pane import FigurePane
 from ahmm_gui.fold.figures import make_scene
 from ahmm_gui.fold.viewpoint import Subject
-from ahmm_gui.fold.wording import counted
 from ahmm_gui.scene_export import save_scene
 from ahmm_gui.shell import Shell
 from engine.atomic import write_atomic
@@ -27,6 +26,7 @@ from engine.errors import AhmmError
 from engine.formats import write_records
 from engine.formats.safe_text import csv_text, distinct_paths
 from engine.rna import Record
+from engine.wording import counted
 
 STRUCTURE_FORMATS = {"dbn": "Dot-bracket", "ct": "CT", "bpseq": "BPSEQ"}
 _ONE_RECORD_A_FILE = ("ct", "bpseq")
@@ -71,9 +71,15 @@ class Exports:
         """Copies that later edits leave alone."""
         return [Item(item.entry, cancelled=item.cancelled) for item in items]
 
-    def _figure(self, subject: Subject) -> Figure:
-        figure = subject.figure(self._context.viewpoint.colouring, figure_theme())
-        return figure if self.with_title else replace(figure, title="")
+    def _figure_maker(self) -> Callable[[Subject], Figure]:
+        """With the present look, whatever it is by the time a job calls it."""
+        colouring, hues, titled = self._context.viewpoint.colouring, figure_theme(), self.with_title
+
+        def figure_of(subject: Subject) -> Figure:
+            figure = subject.figure(colouring, hues)
+            return figure if titled else replace(figure, title="")
+
+        return figure_of
 
     def _subject(self) -> Subject | None:
         subject = self._context.viewpoint.subject
@@ -84,7 +90,7 @@ class Exports:
 
     def _with_scene(self, view: str, then: Callable[[Scene, str], object]) -> None:
         if subject := self._subject():
-            figure, entry = self._figure(subject), subject.entry
+            figure, entry = self._figure_maker()(subject), subject.entry
             self._shell.jobs.start(
                 lambda: make_scene(view, figure, entry.turns),
                 on_done=lambda scene: then(scene, f"{entry.record.name} {view}"),
@@ -107,14 +113,11 @@ class Exports:
         if not subjects:
             dialogs.show_notice(self._parent, _NOT_FOLDED)
         elif choice := export_dialog.ask_export_choice(self._parent):
-            colouring, hues, titled = self._context.viewpoint.colouring, figure_theme(), self.with_title
+            figure_of = self._figure_maker()
 
             def write(index: int, path: Path) -> None:
-                figure = subjects[index].figure(colouring, hues)
-                scene = make_scene(
-                    view, figure if titled else replace(figure, title=""), subjects[index].entry.turns
-                )
-                save_scene(scene, path, choice.dpi)
+                subject = subjects[index]
+                save_scene(make_scene(view, figure_of(subject), subject.entry.turns), path, choice.dpi)
 
             names = [subject.entry.record.name for subject in subjects]
             self._to_folder(names, choice.suffix, write, len(listed) - len(subjects))
@@ -147,7 +150,7 @@ class Exports:
         subject, settings = self._subject(), self._shell.settings
         if subject is None:
             return
-        figure, java, jar = self._figure(subject), settings.java or None, settings.varna_jar or None
+        figure, java, jar = self._figure_maker()(subject), settings.java or None, settings.varna_jar or None
 
         def ask(_: object) -> None:
             name = f"{subject.entry.record.name} VARNA.svg"

@@ -10,10 +10,10 @@ from typing import Any, Literal
 from PySide6.QtCore import QObject, QTimer
 
 from ahmm_gui.fold.document import Document, FoldRequest, Item, record_to_fold
-from ahmm_gui.fold.wording import counted
 from ahmm_gui.jobs import Job
 from ahmm_gui.shell import Shell
 from engine.folding import Folder, Prediction
+from engine.wording import counted
 
 LONG_RNA = 1_500
 """A longer sequence is folded on its own, with a progress bar, and can be cancelled part-way."""

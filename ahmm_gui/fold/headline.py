@@ -7,10 +7,11 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ahmm_gui.fold.context import Context
 from ahmm_gui.fold.document import Item
 from ahmm_gui.fold.viewpoint import Subject
-from ahmm_gui.fold.wording import counted, numbering_note, sentence
+from ahmm_gui.fold.wording import numbering_note, sentence
 from ahmm_gui.widgets import Banner, button, column, label, row, tooltip
 from engine.rna import compare
 from engine.rna.variants import pair_change
+from engine.wording import counted
 
 _CONFIDENCE = "The F1 that the model expects of this structure: from 0 (no pair right) to 1 (all right)."
 _UNFAMILIAR = "Unlike the training data: treat this fold and its confidence with caution."
@@ -22,6 +23,8 @@ def facts(subject: Subject) -> str:
         parts.append(
             counted(len(structure.pairs), "pair") + (", pseudoknot" if structure.has_pseudoknot else "")
         )
+    if span := subject.entry.options.max_span:
+        parts.append(f"span ≤ {span:,}")
     if comparison := subject.comparison:
         if comparison.kind == "reference":
             parts.append(f"F1 {compare(structure, comparison.structure).f1:.2f} vs reference")

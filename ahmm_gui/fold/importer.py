@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, Signal
 from ahmm_gui.fold.context import Context
 from ahmm_gui.fold.document import Item
 from ahmm_gui.fold.examples import Example
-from ahmm_gui.fold.wording import counted
 from ahmm_gui.jobs import Job
 from ahmm_gui.widgets import Banner
 from engine.errors import AhmmError
@@ -18,6 +17,7 @@ from engine.formats import ImportReport, limits, read_reactivities, read_records
 from engine.formats.reactivity import looks_like_reactivities
 from engine.rna import Record
 from engine.storage.project import Entry
+from engine.wording import counted
 
 _MAX_LINE = 260
 _RECORDS_BETWEEN_CANCELS = 100

@@ -8,7 +8,7 @@ from ahmm_gui import theme
 from ahmm_gui.fold.analysis import AnalysisPanel
 from ahmm_gui.fold.colours import figure_theme
 from ahmm_gui.fold.context import Context
-from ahmm_gui.fold.parameter_chart import draw_text
+from ahmm_gui.fold.lettering import draw_text
 from ahmm_gui.fold.wording import capitalised, pair_name
 from ahmm_gui.widgets import column, label
 from engine.rna import Structure

@@ -1,10 +1,11 @@
 """What the charts of parameters share: tooltips, choosing one, and changing it by mouse or keys."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from ahmm_gui import theme
+from ahmm_gui.fold.lettering import small_font
 from ahmm_gui.fold.parameter_text import meaning, symbol
 from ahmm_gui.widgets import tooltip
 from engine.decoder import Parameters
@@ -14,25 +15,6 @@ LOWEST, HIGHEST = 0.001, 0.999
 _PIXELS_FOR_WHOLE_RANGE = 240
 _KEY_STEP = 0.02
 _DRAG_THRESHOLD = 3
-_MIDDLE_UNCLIPPED = Qt.AlignmentFlag.AlignVCenter.value | Qt.TextFlag.TextDontClip.value
-
-
-def small_font(widget: QWidget, bold: bool = False) -> QFont:
-    font = QFont(widget.font())
-    font.setPointSizeF(font.pointSizeF() * 0.88)
-    font.setBold(bold)
-    return font
-
-
-def draw_text(
-    painter: QPainter,
-    box: QRectF,
-    text: str,
-    colour: str | QColor,
-    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
-) -> None:
-    painter.setPen(QColor(colour))
-    painter.drawText(box, align.value | _MIDDLE_UNCLIPPED, text)
 
 
 class ParameterChart(QWidget):

@@ -61,7 +61,7 @@ def read_view(project: Project) -> ViewState:
 
 
 def read_setup(project: Project, model: Path | None) -> Setup:
-    """All entries share their decoder and pseudoknot setting, so new ones take the first's."""
+    """All entries share their decoder, pseudoknot setting and span limit, so new ones take the first's."""
     items = tuple(
         Item(replace(entry, wild_type=False) if entry.wild_type else entry) for entry in project.entries
     )
@@ -69,4 +69,4 @@ def read_setup(project: Project, model: Path | None) -> Setup:
         (item for item, entry in zip(items, project.entries, strict=True) if entry.wild_type), None
     )
     first = items[0].entry.options if items else FoldOptions()
-    return Setup(items, wild_type, model, FoldOptions(decoder=first.decoder, pseudoknots=first.pseudoknots))
+    return Setup(items, wild_type, model, FoldOptions(first.decoder, first.pseudoknots, first.max_span))

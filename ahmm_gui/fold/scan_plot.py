@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ahmm_gui import theme
 from ahmm_gui.fold.colours import blend, figure_theme
-from ahmm_gui.fold.parameter_chart import draw_text, small_font
+from ahmm_gui.fold.lettering import draw_text, small_font
 from ahmm_gui.fold.viewpoint import Marks, Viewpoint
 from ahmm_gui.fold.wording import runs_of
 from engine.arrays import Floats

@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from ahmm_gui import theme
 from ahmm_gui.fold.colours import blend
-from ahmm_gui.fold.parameter_chart import ParameterChart, draw_text
+from ahmm_gui.fold.lettering import draw_text
+from ahmm_gui.fold.parameter_chart import ParameterChart
 from ahmm_gui.fold.parameter_text import short_value, symbol
 from engine.arrays import Floats
 from engine.decoder import PARAMETER_NAMES, Parameters

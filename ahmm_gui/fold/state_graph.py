@@ -8,7 +8,8 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from ahmm_gui import theme
 from ahmm_gui.fold.colours import ink_on_fill, state_colours
-from ahmm_gui.fold.parameter_chart import ParameterChart, draw_text, small_font
+from ahmm_gui.fold.lettering import draw_text, small_font
+from ahmm_gui.fold.parameter_chart import ParameterChart
 from ahmm_gui.fold.parameter_text import DERIVED_STEPS, STATE_MEANINGS, short_value, symbol
 from engine.decoder import Parameters
 from engine.decoder.parameters import STATES

@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
 
-from ahmm_gui import theme
 from ahmm_gui.fold.columns import COLUMN_INDEX, COLUMNS, Value, status
 from ahmm_gui.fold.document import Document, Item
 from ahmm_gui.fold.summaries import Summaries, Summary
@@ -35,11 +34,6 @@ def _natural_key(text: str) -> str:
 def _searched_text(item: Item, summary: Summary | None) -> str:
     record, mutations = item.entry.record, summary.mutations if summary else ""
     return f"{record.name} {record.description} {record.family} {status(item)} {mutations}".casefold()
-
-
-def status_colour(item: Item) -> str:
-    colours = theme.colours()
-    return {"Failed": colours.error, "Unfamiliar": colours.warning}.get(status(item), colours.muted)
 
 
 class SequenceTableModel(QAbstractTableModel):

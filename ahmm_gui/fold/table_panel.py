@@ -12,8 +12,9 @@ from ahmm_gui.fold.summaries import Summaries
 from ahmm_gui.fold.table_model import SequenceTableModel
 from ahmm_gui.fold.table_view import SequenceTableView
 from ahmm_gui.fold.viewpoint import Viewpoint
-from ahmm_gui.fold.wording import counted, runs_of
+from ahmm_gui.fold.wording import runs_of
 from ahmm_gui.widgets import Card, label, row
+from engine.wording import counted
 
 _Flag = QItemSelectionModel.SelectionFlag
 

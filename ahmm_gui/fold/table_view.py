@@ -1,17 +1,15 @@
 """A table that keeps its columns of numbers as narrow as they can be, and gives the names the rest."""
 
 from PySide6.QtCore import QItemSelectionModel, QPointF, QRect, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPolygonF, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPolygonF, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from ahmm_gui import theme
 from ahmm_gui.fold.columns import COLUMN_INDEX, COLUMNS
-from ahmm_gui.fold.table_model import SequenceTableModel, status_colour
+from ahmm_gui.fold.table_model import SequenceTableModel
+from ahmm_gui.painted_table import PaintedTable
 
 _PADDING = 11
-_MARGIN = 4
-_LONGEST_TEXT = 400
-_ELIDE = Qt.TextElideMode.ElideRight
 _WIDEST_CELL = 130
 _NARROWEST_NAME = 90
 
@@ -32,20 +30,15 @@ class _Header(QHeaderView):
             painter.drawPolygon(QPolygonF([QPointF(x, tip), QPointF(x - 4.5, foot), QPointF(x + 4.5, foot)]))
 
 
-class SequenceTableView(QTableView):
+class SequenceTableView(PaintedTable):
     def __init__(self, model: SequenceTableModel) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
+        super().__init__("Sequences", row_padding=8)
+        self._model = model
         header = _Header(Qt.Orientation.Horizontal, self)
         self.setHorizontalHeader(header)
         self.setModel(model)
-        self.setAccessibleName("Sequences")
-        self.setTabKeyNavigation(False)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.verticalHeader().hide()
-        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         # A header that shares the selection asks about every row each time it is painted.
         header.setSelectionModel(QItemSelectionModel(model, self))
         header.setSectionsClickable(True)
@@ -57,57 +50,34 @@ class SequenceTableView(QTableView):
         header.sortIndicatorChanged.connect(header.viewport().update)
         for index, column in enumerate(COLUMNS):
             header.resizeSection(index, self._width_for([column.title, column.sample]))
-        self._model = model
         model.dataChanged.connect(self._widen_columns)
         self.verticalScrollBar().valueChanged.connect(self._widen_columns)
 
     def _width_for(self, texts: list[str]) -> int:
         return min(max(map(self.fontMetrics().horizontalAdvance, texts)) + _PADDING, _WIDEST_CELL)
 
-    def _rows_in_view(self) -> range:
-        first = max(self.rowAt(0), 0)
-        count = self.height() // self.verticalHeader().defaultSectionSize() + 2
-        return range(first, min(first + count, len(self._model.rows)))
+    def cell_text(self, row: int, column: int) -> str:
+        return self._model.text(self._model.rows[row], column)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        """In one go. Qt would ask Python seven questions a cell, and wait for the GIL each time."""
-        colours, model, current = theme.colours(), self._model, self.currentIndex()
-        places = [
-            (index, self.columnViewportPosition(index) + _MARGIN, self.columnWidth(index) - 2 * _MARGIN)
-            for index in range(len(COLUMNS))
-            if not self.isColumnHidden(index)
-        ]
-        width, height = self.viewport().width(), self.verticalHeader().defaultSectionSize()
-        selection, font = self.selectionModel().selection(), self.font()
-        with QPainter(self.viewport()) as painter:
-            for row in self._rows_in_view():
-                item, top = model.rows[row], self.rowViewportPosition(row)
-                selected = selection.contains(model.createIndex(row, 0))
-                fill = colours.accent_soft if selected else colours.stripe if row % 2 else colours.surface
-                painter.fillRect(0, top, width, height, QColor(fill))
-                if row == current.row() and self.hasFocus():
-                    painter.fillRect(0, top, 2, height, QColor(colours.accent))
-                font.setBold(model.is_wild_type(item))
-                painter.setFont(font)
-                painter.setPen(QColor(colours.text))
-                metrics = painter.fontMetrics()
-                baseline = top + (height - metrics.height()) // 2 + metrics.ascent()
-                for index, left, room in places:
-                    text = model.text(item, index)
-                    if COLUMNS[index].pattern:
-                        left += room - metrics.horizontalAdvance(text)
-                    else:
-                        text = metrics.elidedText(" ".join(text[:_LONGEST_TEXT].split()), _ELIDE, room)
-                    if index == COLUMN_INDEX["status"]:
-                        painter.setPen(QColor(status_colour(item)))
-                    painter.drawText(left, baseline, text)
+    def cell_colour(self, row: int, column: int) -> str:
+        colours = theme.colours()
+        if column != COLUMN_INDEX["status"]:
+            return colours.text
+        special = {"Failed": colours.error, "Unfamiliar": colours.warning}
+        return special.get(self.cell_text(row, column), colours.muted)
+
+    def is_right_aligned(self, column: int) -> bool:
+        return bool(COLUMNS[column].pattern)
+
+    def is_bold(self, row: int) -> bool:
+        return self._model.is_wild_type(self._model.rows[row])
 
     def _widen_columns(self) -> None:
         """To fit the rows in view."""
-        items = [self._model.rows[row] for row in self._rows_in_view()]
+        rows = self.rows_in_view()
         for index, column in enumerate(COLUMNS):
-            if column.grows and items and not self.isColumnHidden(index):
-                needed = self._width_for(list({self._model.text(item, index)[:40] for item in items}))
+            if column.grows and rows and not self.isColumnHidden(index):
+                needed = self._width_for(list({self.cell_text(row, index)[:40] for row in rows}))
                 if needed > self.columnWidth(index):
                     self.setColumnWidth(index, needed)
                     self.fit_names()

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from ahmm_gui import theme
 from ahmm_gui.fold.colours import figure_theme, ink_on_fill, state_colours
-from ahmm_gui.fold.parameter_chart import draw_text, small_font
+from ahmm_gui.fold.lettering import draw_text, small_font
 from ahmm_gui.fold.viewpoint import Marks, Viewpoint
 from ahmm_gui.fold.wording import runs_of
 from engine.arrays import Ints

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QSizePolicy
 from ahmm_gui import theme
 from ahmm_gui.fold.track import SequenceTrack
 from ahmm_gui.fold.viewpoint import Marks, Subject, Viewpoint
-from ahmm_gui.fold.wording import base_name, counted, pair_name, run_name, runs_of
+from ahmm_gui.fold.wording import base_name, pair_name, run_name, runs_of
 from ahmm_gui.widgets import Card, label, row, tooltip
 from engine.errors import AhmmError
 from engine.rna import Structure
 from engine.rna.motif import find_motif
+from engine.wording import counted
 
 _HINT = "Click a base or pair to select it, double-click for its helix, right-click to change it."
 _MAX_RUNS_NAMED = 4

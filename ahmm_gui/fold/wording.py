@@ -6,10 +6,7 @@ from itertools import groupby
 from engine.rna.nesting import Pair
 from engine.rna.variants import PairChange
 from engine.storage.project import Entry
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+from engine.wording import counted
 
 
 def base_name(entry: Entry, position: int) -> str:
@@ -61,5 +58,6 @@ def guidance(entry: Entry) -> str:
         "reactivities": entry.use_reactivities and entry.record.reactivities is not None,
         "constraints": bool(entry.options.constraints),
         "edited parameters": entry.options.parameters is not None,
+        f"a span limit of {entry.options.max_span}": entry.options.max_span is not None,
     }
     return ", ".join(name for name, is_used in used.items() if is_used)

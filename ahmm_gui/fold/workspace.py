@@ -27,6 +27,7 @@ from ahmm_gui.fold.table_panel import TablePanel
 from ahmm_gui.fold.track_panel import TrackPanel
 from ahmm_gui.fold.variants_panel import VariantsPanel
 from ahmm_gui.fold.welcome import Welcome
+from ahmm_gui.jobs import loading_libraries
 from ahmm_gui.scene_export import save_scene
 from ahmm_gui.shell import Shell
 from ahmm_gui.widgets import Banner, Card, column
@@ -150,12 +151,16 @@ class FoldWorkspace(Workspace):
     def warm_up(self) -> None:
         folders, model = self.context.queue.folders, self.context.document.setup.model
 
+        def load_solver() -> None:
+            with loading_libraries:
+                import_solver()
+
         def fold() -> None:
             with suppress(AhmmError):  # A damaged model is reported when something is folded.
                 folders[model].fold(Record("warm-up", "GGGCGCAAGACUAAGCGCCC"))
 
         # An import cannot give way to the window, so no sequence is shown until this one is over.
-        self.importer.wait_for(self.jobs.start(import_solver))
+        self.importer.wait_for(self.jobs.start(load_solver))
         self.jobs.start(fold, needs_kernels="folding")
         QTimer.singleShot(0, self, self._rehearse)
 

@@ -10,6 +10,7 @@ from ahmm_gui.widgets import Card, column, label, tooltip
 from engine.formats.text import shorten
 from engine.h1mm import reports
 from engine.h1mm.work import Work
+from engine.wording import counted
 
 
 class Sidebar(QScrollArea):
@@ -44,8 +45,6 @@ class Sidebar(QScrollArea):
         self.symbols.setVisible(data is not None)
         self._model.setVisible(model is not None)
         if model:
-            size = (
-                f"{reports.counted(model.states, 'state')}, {reports.counted(len(model.symbols), 'symbol')}"
-            )
+            size = f"{counted(model.states, 'state')}, {counted(len(model.symbols), 'symbol')}"
             cap = "" if model.counter_cap is None else f", counter up to {model.counter_cap:,}"
             self.model_summary.setText(f"{size}{cap}. {shorten(work.origin, 100)}.")

@@ -27,6 +27,7 @@ from engine.h1mm.fitting import wants_a_cap
 from engine.h1mm.reading.source import Source, load_source, text_source
 from engine.h1mm.work import Work, work_from_json, work_to_json
 from engine.storage.project import Project
+from engine.wording import counted
 
 _SECTION = "h1mm"
 _MODEL_FILES = "One-counter model (*.json)"
@@ -235,7 +236,7 @@ class H1mmWorkspace(Workspace):
         elif run.result:
             trials, states = run.result.trials, run.result.model.states
             outcome = reports.describe_trials(trials, states) if len(trials) > 1 else ""
-            self.banner.show_message(f"Fitted {reports.counted(states, 'state')}. {outcome}", "good")
+            self.banner.show_message(f"Fitted {counted(states, 'state')}. {outcome}", "good")
             self.attention_requested.emit("The one-counter model is fitted.")
         else:
             self.banner.show_message(

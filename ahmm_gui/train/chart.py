@@ -47,7 +47,7 @@ class Chart(Card):
 
     def show_curves(self, curves: dict[str, Curve], last_step: int) -> None:
         self.plot.show()
-        if any(name not in curves for name in self.lines):
+        if list(self.lines) != list(curves)[: len(self.lines)]:
             self.clear()
         for index, name in enumerate(curves):
             if name not in self.lines:

@@ -7,11 +7,12 @@ from PySide6.QtWidgets import QComboBox
 
 from ahmm_gui.shell import Shell
 from ahmm_gui.train.rows_table import Cell, RowsTable
-from ahmm_gui.train.wording import count, verdict_text
+from ahmm_gui.train.wording import verdict_text
 from ahmm_gui.widgets import Banner, Card, button, label
 from engine.folding.model_comparison import RecordComparison, compare_models, verdict_of
 from engine.rna import Record
 from engine.storage.library import LibraryModel
+from engine.wording import counted
 
 Report = tuple[list[tuple[Cell, ...]], str, str]
 """The table's rows, a sentence, and the kind of banner for it."""
@@ -38,7 +39,7 @@ def _compare(
         text, kind = verdict_text(verdict, f"“{second.name}”", f"“{first.name}”", "known structure")
         text += " A model’s own training structures flatter it."
     elif agreements:
-        sequences = count(len(agreements), "sequence")
+        sequences = counted(len(agreements), "sequence")
         agreement = f"The models share {fmean(agreements):.0%} of their pairs on {sequences}."
         text, kind = f"{agreement} Without known structures, neither can be called the better.", "info"
     else:
@@ -109,7 +110,7 @@ class CompareCard(Card):
                 on_cancel=lambda: self.banner.show_message("The comparison was cancelled."),
             )
             self.table.set_rows([])
-            self.banner.show_message(f"Folding {count(len(records), 'sequence')} with both models…")
+            self.banner.show_message(f"Folding {counted(len(records), 'sequence')} with both models…")
 
     def _show(self, report: Report) -> None:
         rows, text, kind = report

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from ahmm_gui import theme
 from ahmm_gui.plots import Plot
 from ahmm_gui.train.rows_table import Cell, RowsTable
-from ahmm_gui.train.wording import count
 from ahmm_gui.widgets import Banner, Card, EmptyState, button, column, label, row
 from ahmm_gui.workspace import Workspace
 from engine.estimator.dataset import TrainingData, prepare_training_data
@@ -21,6 +20,7 @@ from engine.formats import ImportReport, read_records
 from engine.formats.limits import MAX_WINDOW_RECORDS
 from engine.paths import resource
 from engine.rna import Record
+from engine.wording import counted
 
 Reader = Callable[[ImportReport], Iterator[Record]]
 
@@ -174,10 +174,10 @@ class DataCard(Card):
         self._records = self._records + records
         details = "\n".join([*report.errors, *report.notes])
         if report.errors:
-            more = f" ({count(report.error_count - 1, 'more problem')})" if report.error_count > 1 else ""
+            more = f" ({counted(report.error_count - 1, 'more problem')})" if report.error_count > 1 else ""
             self.banner.show_message(f"Not read: {report.errors[0]}{more}", "warning", details)
         elif report.notes and self.banner.isHidden():
-            self.banner.show_message(f"Read {count(len(records), 'record')}, with notes.", "info", details)
+            self.banner.show_message(f"Read {counted(len(records), 'record')}, with notes.", "info", details)
         if self._readers:
             self._read_next()
         else:

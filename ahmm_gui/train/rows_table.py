@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtWidgets import QHeaderView, QTableView
 
+from ahmm_gui.painted_table import PaintedTable
 from ahmm_gui.widgets import tooltip
 
 Cell = str | int | float | None
@@ -30,11 +31,14 @@ class _RowsModel(QAbstractTableModel):
         wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
         return self.headers[section] if wanted else None
 
+    def text(self, row: int, column: int) -> str:
+        cell = self.rows[self.order[row]][column]
+        return "" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else str(cell)
+
     def data(self, index: Index, role: int = 0) -> Any:
         if role != Qt.ItemDataRole.DisplayRole and role != Qt.ItemDataRole.ToolTipRole:
             return None
-        cell = self.rows[self.order[index.row()]][index.column()]
-        text = "" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else str(cell)
+        text = self.text(index.row(), index.column())
         return text if role == Qt.ItemDataRole.DisplayRole else tooltip(text)
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -49,20 +53,14 @@ class _RowsModel(QAbstractTableModel):
         self.endResetModel()
 
 
-class RowsTable(QTableView):
+class RowsTable(PaintedTable):
     """`columns` maps each header to a width in letters, or to 0 to share the room that is left."""
 
     def __init__(self, name: str, columns: dict[str, int]) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
-        self.setTabKeyNavigation(False)
-        self.setAccessibleName(name)
+        super().__init__(name, row_padding=10)
         self._model = _RowsModel(self, list(columns))
         self.setModel(self._model)
-        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        self.setAlternatingRowColors(True)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setHighlightSections(False)
@@ -77,6 +75,9 @@ class RowsTable(QTableView):
     @property
     def rows(self) -> Sequence[Sequence[Cell]]:
         return self._model.rows
+
+    def cell_text(self, row: int, column: int) -> str:
+        return self._model.text(row, column)
 
     def set_rows(self, rows: Sequence[Sequence[Cell]]) -> None:
         self._model.rows = rows

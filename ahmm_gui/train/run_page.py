@@ -151,9 +151,7 @@ class RunPage(QWidget):
             text, kind = f"Training stopped: {session.problem}\n{text}".strip(), "error"
         elif session.left_over:
             text = "This run was not finished last time. You can resume it from its last checkpoint."
-        self.banner.show_message(
-            text or _MEANWHILE, kind
-        )  # Always shown, so that the charts keep their size.
+        self.banner.show_message(text or _MEANWHILE, kind)  # Always there, so the charts keep their size.
 
     def _take(self, steps: list[TrainingProgress]) -> None:
         self._clock = self._clock or (time.monotonic(), steps[-1].step)

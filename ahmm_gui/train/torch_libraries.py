@@ -4,11 +4,9 @@ import ctypes
 import importlib.util
 import os
 import sys
-import threading
 from pathlib import Path
 
-# A second thread would wait for the system's loader while holding the GIL.
-_one_at_a_time = threading.Lock()
+from ahmm_gui.jobs import loading_libraries
 
 
 def preload_torch_libraries() -> None:
@@ -18,7 +16,7 @@ def preload_torch_libraries() -> None:
     loader through ctypes releases it. On Windows torch does so itself. A failure here is left for the import
     to report.
     """
-    with _one_at_a_time:
+    with loading_libraries:
         spec = None if "torch" in sys.modules else importlib.util.find_spec("torch")
         if sys.platform != "win32" and spec and spec.origin:
             suffix = ".dylib" if sys.platform == "darwin" else ".so"

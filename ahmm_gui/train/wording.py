@@ -1,6 +1,7 @@
 """What the Train workspace says, in words that need no knowledge of machine learning."""
 
 from engine.folding.model_comparison import Verdict
+from engine.wording import counted
 
 PRESETS = {
     "full": ("Full model", "The shipped model’s design. It needs thousands of structures to do well."),
@@ -10,24 +11,20 @@ PRESETS = {
 }
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 50:
         return "less than a minute"
     minutes = round(seconds / 60)
     if minutes < 90:
-        return f"about {count(minutes, 'minute')}"
+        return f"about {counted(minutes, 'minute')}"
     hours = round(minutes / 60)
-    return f"about {count(hours, 'hour') if hours < 48 else count(round(hours / 24), 'day')}"
+    return f"about {counted(hours, 'hour') if hours < 48 else counted(round(hours / 24), 'day')}"
 
 
 def verdict_text(verdict: Verdict, second: str, first: str, noun: str) -> tuple[str, str]:
     """The sentence, and the kind of banner to show it in. `noun` is what was scored."""
     figures = (
-        f"F1 {verdict.second.f1:.2f} against {verdict.first.f1:.2f} on {count(verdict.records, noun)} "
+        f"F1 {verdict.second.f1:.2f} against {verdict.first.f1:.2f} on {counted(verdict.records, noun)} "
         f"({verdict.better:,} better, {verdict.worse:,} worse)"
     )
     match verdict.outcome:

@@ -24,6 +24,7 @@ from engine.h1mm.model_file import model_text
 from engine.h1mm.reading.interpreting import interpret
 from engine.h1mm.reading.options import CELL_CONTENTS, LAYOUTS, SEPARATORS, Ambiguity
 from engine.h1mm.reading.source import load_source
+from engine.wording import counted
 
 _SETTLING_OPTIONS = {
     "header": "--header or --no-header",
@@ -208,7 +209,7 @@ def _fit(arguments: argparse.Namespace) -> int:
             end="",
             file=sys.stdout if to_file else sys.stderr,
         )
-    states = reports.counted(result.model.states, "state")
+    states = counted(result.model.states, "state")
     _note(f"{states}, log-likelihood {result.log_likelihood:.4f} a sequence")
     return 0
 

@@ -12,13 +12,10 @@ from engine.h1mm.inference import Decoding
 from engine.h1mm.model import CHANGE_NAMES, MOVES, Model
 from engine.h1mm.observations import Observations
 from engine.h1mm.work import Curve
+from engine.wording import counted
 
 Rows = Iterator[Sequence[object]]
 IMPOSSIBLE = "impossible"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def describe_data(observations: Observations) -> str:

@@ -112,3 +112,11 @@ def test_varna_draws_one_record_or_several(tmp_path, monkeypatch):
     assert "R&D<1>" in [text.strip() for text in texts("out.svg")]
     assert draw("two.dbn --varna --view arcs -o out.eps") == 0
     assert len(list(tmp_path.glob("out-*.eps"))) == 2
+
+
+def test_a_profile_may_be_numbered_as_the_figure_is(tmp_path):
+    for first in (1, 101):
+        rows = (f"{first + offset} {offset / 20}\n" for offset in range(len(SEQUENCE)))
+        (tmp_path / "probed.shape").write_text("".join(rows))
+        assert draw(f"one.fa --shape probed.shape --first-number 101 -o {first}.svg") == 0
+    assert (tmp_path / "1.svg").read_text() == (tmp_path / "101.svg").read_text()

@@ -17,6 +17,7 @@ FILES = {
         "evaluate a.dbn -o ./a.dbn",
         "evaluate a.dbn --shape a.shape -o a.shape",
         "draw a.dbn --shape a.shape --format jsonl -o a.shape",
+        "fold a.dbn --shape a.shape -o a.shape",
         "train a.dbn -o a.dbn",
         "train a.dbn --valid b.dbn -o b.dbn",
     ],

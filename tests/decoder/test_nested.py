@@ -148,3 +148,15 @@ def test_candidates_of_a_structure_admit_it_alone():
     alone = replace(problem, candidates=Candidates.of_structure(structure.partners()), pair_scores=None)
     expected = path_score(problem.codes, structure, problem.parameters, problem.tables)
     assert nested.posterior(alone).log_partition == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", [2, 4, 6, 8])
+def test_filling_the_chart_in_steps_gives_the_same(monkeypatch, seed):
+    problem = random_problem(seed)
+    at_once = nested.posterior(problem)
+    monkeypatch.setattr(nested, "_CELLS_PER_STEP", 100)
+    assert len(list(nested.posterior_steps(problem))) > 4
+    in_steps = nested.posterior(problem)
+    assert in_steps.log_partition == pytest.approx(at_once.log_partition)
+    assert np.allclose(in_steps.probabilities, at_once.probabilities)
+    assert np.allclose(in_steps.path_counts, at_once.path_counts)

@@ -32,13 +32,15 @@ SHORT = record("GGCACUUCGGUGCC", "(((((....)))))")
 def test_the_forward_pass_without_torch_matches_the_padded_batch():
     tensors, _ = load_model()
     learner, estimator = Learner([SHORT], preset("full"), tensors), new_estimator("full", tensors)
-    batch = [clean_example(each).codes for each in (KNOTTED, SHORT)]
+    rng = np.random.default_rng(0)  # Every way in which a sequence can end inside a convolution's tile.
+    batch = [rng.integers(5, size=length).astype(np.uint8) for length in (*range(1, 34), 77, 130)]
     rows = losses.padded([word_rows(codes) for codes in batch], 0)
     recalled = learner.memory.table[rows[..., 4:] + torch.tensor([0, MEMORY_ROWS])]
     with torch.no_grad():
         output = learner.network.cpu()(rows[..., :4], recalled, losses.padded(batch, -1) >= 0)
-    for row, codes in enumerate(batch):
-        estimate, n = estimator.estimate(codes), len(codes)
+    for row, (codes, estimate) in enumerate(zip(batch, estimator.estimate_all(batch), strict=True)):
+        alone, n = estimator.estimate(codes), len(codes)
+        assert alone.parameters == estimate.parameters and np.array_equal(alone[1], estimate[1])
         assert estimate.parameters.values == pytest.approx(output.parameters.values()[row].tolist(), abs=1e-4)
         assert estimate.familiarity == pytest.approx(float(output.familiarity[row]), abs=1e-2)
         for (left, right), scores in zip(estimate[1:3], output[1:3], strict=True):

@@ -1,7 +1,9 @@
 """Real, tiny training runs."""
 
+import lzma
 import shutil
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -59,6 +61,20 @@ def test_a_killed_run_resumes_to_the_same_weights(tmp_path, name):
     assert [each.losses for each in resumed] == [pytest.approx(each.losses) for each in whole[3:]]
     assert resumed[0].history == whole[3].history
     assert set(resumed[0].weights) == set(resumed[0].losses)
+
+
+def test_a_version_1_checkpoint_resumes(tmp_path):
+    """The fixture was saved at step 4. Its large arrays hold a constant, so that it compresses."""
+    fixture = Path(__file__).parents[1] / "estimator" / "fixtures" / "checkpoint_v1.xz"
+    checkpoint_path(tmp_path / "m").write_bytes(lzma.decompress(fixture.read_bytes()))
+    steps = list(train(DATA, small("full"), tmp_path / "m", resume=True, threads=1))
+    assert [each.step for each in steps if each.losses] == [5, 6]
+    assert [step for step, _ in steps[-1].history] == [0, 3, 6]
+
+
+def test_a_checkpoint_that_cannot_be_written_is_a_plain_refusal(tmp_path):
+    with pytest.raises(AhmmError, match="checkpoint: cannot save"):
+        list(train(DATA, small("tables"), tmp_path / "gone" / "m", threads=1))
 
 
 def test_the_papers_four_losses_fall(tmp_path):

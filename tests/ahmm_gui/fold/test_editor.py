@@ -144,3 +144,23 @@ def test_new_work_uses_the_default_model(start, shell):
     shell.library.make_default(mine)
     user = start()
     assert user.document.setup.model == mine.path and user.fold.models.model.currentText() == "Mine"
+
+
+def test_a_span_limit_applies_to_every_sequence_and_is_saved(hairpins, start, tmp_path):
+    user = hairpins
+    user.answers.texts += ["3", "far", " 15 nt"]
+    for _ in range(3):
+        user.menu("Sequence", "Limit the Pair Span")
+    assert len(user.answers.messages) == 2
+    assert user.pairs and max(j - i for i, j in user.pairs) <= 15
+    assert "span ≤ 15" in user.fold.figures.headline.facts.toolTip()
+    user.answers.paths.append(tmp_path / "limited.ahmm")
+    user.press("Ctrl+S")
+
+    user = start()
+    user.open(tmp_path / "limited.ahmm")
+    user.paste(f">another\n{user.SEQUENCE}")
+    assert max(j - i for i, j in user.pairs) <= 15
+    user.answers.texts.append("")
+    user.menu("Sequence", "Limit the Pair Span")
+    assert user.pairs >= user.FIRST_HELIX

@@ -1,6 +1,8 @@
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
+
+from ahmm_gui import theme
 
 THREE = ">mut10 second\nGGGGAAAACCCC\n>Mut2\nAAAAAAAAAA\n><b>x</b>&y\nGGGGCAAAAGCCCCAA\n"
 
@@ -63,3 +65,11 @@ def test_removing_the_wild_type_hides_its_columns_until_undone(user):
     assert user.fold.table.view.isColumnHidden(1) and set(user.column("pairs_lost")) == {""}
     user.press("Ctrl+Z")
     assert user.column("mutations")[-1] == "Δ22–24"
+
+
+def test_the_selected_row_is_painted_as_selected(user):
+    user.paste(f">first\n{user.SEQUENCE}\n>second\n{user.SEQUENCE}\n>third\n{user.SEQUENCE}")
+    user.select("third")
+    picture = user.fold.table.view.viewport().grab().toImage()
+    fills = [picture.pixelColor(user.row_point(name) + QPoint(0, 9)).name() for name in ("first", "third")]
+    assert fills == [theme.colours().surface, theme.colours().accent_soft]
