@@ -36,6 +36,7 @@ class _Collector(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._fully_collected_at = time.monotonic()
+        self._jobs = window.shell.jobs
         gc.disable()
         timer = QTimer(self, interval=_COLLECTION_INTERVAL_MS)
         timer.timeout.connect(self._collect)
@@ -43,8 +44,8 @@ class _Collector(QObject):
         window.became_ready.connect(gc.freeze)  # Modules live for ever, and need not be looked at again.
 
     def _collect(self) -> None:
-        # A full collection is a noticeable pause, so it waits for the user to look away if it can.
-        away = QApplication.applicationState() != Qt.ApplicationState.ApplicationActive
+        # A full collection is a noticeable pause, so it waits, if it can, until there is nothing to watch.
+        away = self._jobs.idle and QApplication.applicationState() != Qt.ApplicationState.ApplicationActive
         if time.monotonic() - self._fully_collected_at > (
             _FULL_SECONDS_AWAY if away else _FULL_SECONDS_IN_USE
         ):
