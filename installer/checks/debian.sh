@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Installs the .deb in a minimal Debian with no Python, uses it as an ordinary user, and removes it again.
-# Run as root; needs debootstrap. ROOT is made if it does not exist.
+# Then it does the same with the archive, if one is given. Run as root; needs debootstrap. ROOT is made if it
+# does not exist.
 set -euo pipefail
-[ $# = 2 ] || { echo "usage: $0 PACKAGE.deb ROOT" >&2; exit 2; }
+[ $# = 2 ] || [ $# = 3 ] || { echo "usage: $0 PACKAGE.deb ROOT [ARCHIVE.tar.xz]" >&2; exit 2; }
 deb=$1 root=$2 app=/opt/ahmm-studio
 
 inside() {
@@ -17,7 +18,7 @@ apt_install() { inside apt-get install -y -qq --no-install-recommends "$@" >/dev
 fail() { echo "FAILED: $1" >&2; exit 1; }
 
 [ -d "$root" ] || debootstrap --variant=minbase bookworm "$root" >/dev/null
-inside sh -c 'apt-get update -qq; id biologist >/dev/null 2>&1 || useradd --create-home biologist'
+inside sh -c 'apt-get update -qq; userdel --remove biologist 2>/dev/null; useradd --create-home biologist'
 cp "$deb" "$root/tmp/app.deb"
 cp "$(dirname "$0")/imports.py" "$root/tmp/"
 apt_install /tmp/app.deb
@@ -42,3 +43,11 @@ inside dpkg --purge ahmm-studio
 left=$(find "$root/opt" "$root/usr" -iname '*ahmm*' 2>/dev/null || true)
 [ -z "$left" ] || fail "removing it left $left"
 echo "The package installs, works and is removed cleanly."
+
+[ $# = 3 ] || exit 0
+xz --decompress --stdout "$3" >"$root/tmp/app.tar"
+as_user "mkdir 'Données de Zoë' && tar -xf /tmp/app.tar -C 'Données de Zoë'
+    xvfb-run -a 'Données de Zoë/ahmm-studio/bin/ahmm-gui' --self-test
+    mv 'Données de Zoë/ahmm-studio' moved
+    moved/bin/ahmm fold hairpin.fa | grep -F '((((....))))'"
+echo "The archive works without root, also once moved."
