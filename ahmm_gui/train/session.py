@@ -137,7 +137,13 @@ class TrainingSession(QObject):
         """Put the best model so far in the library, and end the run."""
         run, library = self.run, self._shell.library
         if run and run.best_model.exists():
-            self._then(lambda: _file_away(run, library), on_done=self._kept, on_error=self._halt)
+
+            def failed(problem: str) -> None:
+                self._lock = try_lock(run.folder / "lock")
+                self._halt(problem)
+
+            self._unlock()  # The lock lies in the folder that is about to go, and Windows would keep both.
+            self._then(lambda: _file_away(run, library), on_done=self._kept, on_error=failed)
             self._enter(State.CHECKING)
 
     def discard(self) -> None:
