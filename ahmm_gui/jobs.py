@@ -261,7 +261,8 @@ class JobRunner(QObject):
         if finished and job.error:
             self._report(job, job.error)
         elif finished and job._on_done:
-            job._on_done(job._result)
+            result, job._result = job._result, None  # Whoever keeps the job must not keep this alive.
+            job._on_done(result)
         elif job.error:
             _log.warning("A cancelled job failed", exc_info=job.error)
 

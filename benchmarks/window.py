@@ -8,6 +8,7 @@ that which the whole process used, so both are printed too.
 """
 
 import argparse
+import gc
 import itertools
 import os
 import random
@@ -60,6 +61,7 @@ def measure(window, title, script):
 
     from ahmm_gui.scripts import run_script
 
+    window.activateWindow()  # As when someone is watching; in the background it collects garbage.
     ticks = []
     timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
     timer.timeout.connect(
@@ -192,6 +194,8 @@ def measure_stalls(data, parts):
         script = work_on_table(window, short_records(data))
         stalls.append(measure(window, "Folding, sorting and filtering 10,000 records", script))
         window.document.discard_changes()
+        run_script(window, iter([lambda: window.shell.jobs.idle]))
+        gc.collect()  # Or the next part would be charged for freeing them.
     if "pan" in parts:
         view = SceneView()
         view.resize(1000, 600)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ahmm_gui.fold.document import Item
-from ahmm_gui.fold.summaries import Summary
+from ahmm_gui.fold.summaries import Summary, gc_percent
 
 Value = str | int | float | None
 
@@ -32,9 +32,9 @@ def status(item: Item) -> str:
     return "Cancelled" if item.cancelled else "Waiting"
 
 
-def _gc_percent(item: Item, _: Summary | None) -> float:
-    sequence = item.entry.record.sequence
-    return 100 * (sequence.count("G") + sequence.count("C")) / max(len(sequence), 1)
+def _gc_percent(item: Item, summary: Summary | None) -> float:
+    record = item.entry.record
+    return summary.gc_percent if summary and summary.entry.record is record else gc_percent(record.sequence)
 
 
 def _pairs(item: Item, _: Summary | None) -> int | None:

@@ -122,7 +122,8 @@ class FoldQueue(QObject):
                 self._start_short("batch", batch, f"Folding {counted(len(batch), 'sequence')}")
 
     def _start_short(self, lane: Lane, items: Sequence[Item], title: str) -> None:
-        requests = [self._document.request(item) for item in items]
+        model = self._document.setup.model
+        requests = [FoldRequest._make((item, item.entry, model)) for item in items]
         threads = 1 if len(items) == 1 else self._shell.settings.threads or None
 
         def work() -> Iterator[Result]:
@@ -135,6 +136,7 @@ class FoldQueue(QObject):
 
         def work() -> Generator[float, None, list[Result]]:
             prediction = yield from self.folders[request.model].fold_steps(record, options)
+            _ = prediction.structure.layers  # Cached: for a genome, the window would pause to find them.
             return [(request, prediction, "")]
 
         title = f"Folding {len(record.sequence):,} nt"

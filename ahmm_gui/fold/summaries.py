@@ -1,17 +1,21 @@
 """Keeps each row's F1, and how it differs from the wild type, up to date in the background."""
 
+import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from ahmm_gui.fold.document import Document, Item
 from ahmm_gui.jobs import JobRunner
+from engine.formats.limits import MAX_WINDOW_RECORDS
 from engine.rna import compare
 from engine.rna.variants import PairChange, Variant, match_variant
 from engine.storage.project import Entry
 
 _PAUSE_MS = 30
+_DIGITS = re.compile(r"\d+")
 
 
 class Summary(NamedTuple):
@@ -23,6 +27,17 @@ class Summary(NamedTuple):
     variant: Variant | None
     mutations: str
     change: PairChange | None
+    gc_percent: float = 0.0
+
+
+def gc_percent(sequence: str) -> float:
+    return 100 * (sequence.count("G") + sequence.count("C")) / max(len(sequence), 1)
+
+
+@lru_cache(maxsize=MAX_WINDOW_RECORDS)
+def natural_key(text: str) -> str:
+    """Sorts `mut2` before `Mut10`."""
+    return _DIGITS.sub(lambda digits: digits[0].zfill(12), text.casefold())
 
 
 def summarise(entry: Entry, wild_type: Entry | None, earlier: Summary | None = None) -> Summary:
@@ -30,7 +45,7 @@ def summarise(entry: Entry, wild_type: Entry | None, earlier: Summary | None = N
     record, prediction = entry.record, entry.prediction
     f1 = compare(prediction.structure, record.reference).f1 if prediction and record.reference else None
     if wild_type is None:
-        return Summary(entry, None, f1, None, "", None)
+        return Summary(entry, None, f1, None, "", None, gc_percent(record.sequence))
     sequences = (wild_type.record.sequence, record.sequence)
     if (
         earlier
@@ -44,7 +59,7 @@ def summarise(entry: Entry, wild_type: Entry | None, earlier: Summary | None = N
     change = None
     if variant and prediction and wild_type.prediction:
         change = variant.pair_change(wild_type.prediction.structure, prediction.structure)
-    return Summary(entry, wild_type, f1, variant, mutations, change)
+    return Summary(entry, wild_type, f1, variant, mutations, change, gc_percent(record.sequence))
 
 
 class Summaries(QObject):
@@ -100,6 +115,7 @@ class Summaries(QObject):
                 current = self._document.setup.wild_type
                 if (current.entry if current else None) is not wild_type:
                     return  # Overtaken; the next round starts afresh.
+                natural_key(entry.record.name)  # Cached for the first sort by name.
                 yield item, summarise(entry, wild_type, earlier)
 
         if outdated:

@@ -1,17 +1,14 @@
 """The rows of the sequence table. It sorts and filters a list itself: a proxy would call Python per cell."""
 
-import re
-from functools import lru_cache
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
 
 from ahmm_gui.fold.columns import COLUMN_INDEX, COLUMNS, Value, status
 from ahmm_gui.fold.document import Document, Item
-from ahmm_gui.fold.summaries import Summaries, Summary
+from ahmm_gui.fold.summaries import Summaries, Summary, natural_key
 from ahmm_gui.fold.wording import guidance
 from ahmm_gui.widgets import tooltip
-from engine.formats.limits import MAX_WINDOW_RECORDS
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
@@ -22,13 +19,6 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _REFRESH_MS = 250
 _ROWS_A_MS = 15  # A long table takes a while to put in order, so that is done less often.
-_DIGITS = re.compile(r"\d+")
-
-
-@lru_cache(maxsize=MAX_WINDOW_RECORDS)
-def _natural_key(text: str) -> str:
-    """Sorts `mut2` before `Mut10`."""
-    return _DIGITS.sub(lambda digits: digits[0].zfill(12), text.casefold())
 
 
 def _searched_text(item: Item, summary: Summary | None) -> str:
@@ -127,7 +117,7 @@ class SequenceTableModel(QAbstractTableModel):
         column = COLUMNS[self._sort_column]
         values: list[Any] = list(map(column.value, rows, self._summaries.of_each(rows)))
         present = [index for index, value in enumerate(values) if value is not None]
-        keys = values if column.pattern else [value and _natural_key(value) for value in values]
+        keys = values if column.pattern else [value and natural_key(value) for value in values]
         present.sort(key=keys.__getitem__, reverse=self._descending)
         absent = [item for item, value in zip(rows, values, strict=True) if value is None]
         return [*map(rows.__getitem__, present), *absent]
