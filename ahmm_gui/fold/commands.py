@@ -212,7 +212,7 @@ class Commands:
         present = self._context.document.setup.options.max_span
         prompt = (
             "The furthest apart that two paired bases may be, in every sequence.\n"
-            f"Leave it empty for no limit, or {AUTOMATIC_SPAN} past {WHOLE_LENGTH:,} nt."
+            f"If left empty, only sequences over {WHOLE_LENGTH:,} nt are limited, to {AUTOMATIC_SPAN}."
         )
         text = dialogs.ask_text(self._workspace, "Limit the pair span", prompt, str(present or ""))
         if text is None:
