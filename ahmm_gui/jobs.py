@@ -204,13 +204,12 @@ class JobRunner(QObject):
         """Cancel everything and wait for the threads, so that generators can save their checkpoints."""
         while self.active_jobs:  # An `on_cancel` may start another job.
             self.cancel_all()
+        self._next_turn.stop()
         screen_ready.set()
         for job in self._jobs:
             if job._thread:
                 job._thread.join()
         self._jobs.clear()
-        self._next_turn.stop()
-        screen_ready.set()
         self._timer.stop()
 
     def _hold_jobs(self) -> None:

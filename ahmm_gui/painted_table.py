@@ -70,6 +70,7 @@ class PaintedTable(QTableView):
                         left += room - metrics.horizontalAdvance(text)
                     else:
                         text = metrics.elidedText(text, _ELIDE, room)
-                    if ink != (ink := self.cell_colour(row, column)):
+                    if (colour := self.cell_colour(row, column)) != ink:
+                        ink = colour
                         painter.setPen(QColor(ink))
                     painter.drawText(left, baseline, text)

@@ -72,7 +72,7 @@ class Exports:
         return [Item(item.entry, cancelled=item.cancelled) for item in items]
 
     def _figure_maker(self) -> Callable[[Subject], Figure]:
-        """With the present look, whatever it is by the time a job calls it."""
+        """Keeps the present look, even if that changes before a job calls it."""
         colouring, hues, titled = self._context.viewpoint.colouring, figure_theme(), self.with_title
 
         def figure_of(subject: Subject) -> Figure:

@@ -122,8 +122,7 @@ class FoldQueue(QObject):
                 self._start_short("batch", batch, f"Folding {counted(len(batch), 'sequence')}")
 
     def _start_short(self, lane: Lane, items: Sequence[Item], title: str) -> None:
-        model = self._document.setup.model
-        requests = [FoldRequest._make((item, item.entry, model)) for item in items]
+        requests = [self._document.request(item) for item in items]
         threads = 1 if len(items) == 1 else self._shell.settings.threads or None
 
         def work() -> Iterator[Result]:

@@ -27,7 +27,7 @@ class Summary(NamedTuple):
     variant: Variant | None
     mutations: str
     change: PairChange | None
-    gc_percent: float = 0.0
+    gc_percent: float
 
 
 def gc_percent(sequence: str) -> float:

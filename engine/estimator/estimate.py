@@ -53,11 +53,10 @@ class _RecurrentEstimator:
     def _estimates(self, rows: list[Ints]) -> list[Estimate]:
         starts = [0, *accumulate(map(len, rows))]
         heads, *sides = forward_all(self._weights, np.concatenate(rows), np.array(starts, dtype=np.int64))
-        estimates = []
+        estimates, has_memory = [], len(self._weights.memory) > 0
         for (*values, familiarity), (start, stop) in zip(heads.tolist(), pairwise(starts), strict=True):
             parameters = Parameters(tuple(values))
             a, b, c, d = (side[start:stop] for side in sides)
-            has_memory = len(self._weights.memory)
             estimates.append(
                 Estimate(parameters, (a, b), (c, d), familiarity) if has_memory else Estimate(parameters)
             )
